@@ -1,0 +1,53 @@
+"""Both analyses of one series, as plain values."""
+
+from typing import Any
+
+from sectorcast.chaos.paper import identify
+from sectorcast.chaos.verdict import judge, label
+from sectorcast.errors import NotAnalysable
+from sectorcast.units import Floats
+
+
+def unanalysed(reason: str) -> dict[str, Any]:
+    return {
+        "lyapunov": None,
+        "lyapunov_interval": None,
+        "delay": None,
+        "dimension": None,
+        "verdict": label(False),
+        "reason": reason,
+        "paper_lyapunov": None,
+        "paper_delay": None,
+        "paper_dimension": None,
+        "paper_verdict": label(False),
+        "paper_reason": reason,
+    }
+
+
+def summarise(series: Floats, cycle: int | None = None, seed: int = 0) -> dict[str, Any]:
+    """The sound result and the paper's. Where one is impossible its numbers are None and it says why."""
+    summary = unanalysed("")
+    try:
+        verdict = judge(series, cycle, seed)
+        summary.update(
+            lyapunov=verdict.exponent.value,
+            lyapunov_interval=[verdict.exponent.low, verdict.exponent.high],
+            delay=verdict.exponent.delay,
+            dimension=verdict.exponent.dimension,
+            verdict=label(verdict.chaotic),
+            reason=verdict.reason,
+        )
+    except NotAnalysable as error:
+        summary.update(reason=str(error))
+    try:
+        paper = identify(series)
+        summary.update(
+            paper_lyapunov=paper.exponent,
+            paper_delay=paper.embedding.delay,
+            paper_dimension=paper.embedding.dimension,
+            paper_verdict=label(paper.chaotic),
+            paper_reason=f"The delay is {paper.delay_rule}. The dimension is {paper.dimension_rule}.",
+        )
+    except NotAnalysable as error:
+        summary.update(paper_reason=str(error))
+    return summary

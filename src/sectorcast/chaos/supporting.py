@@ -1,0 +1,67 @@
+"""A second opinion from nolds: its Rosenstein exponent, correlation dimension, sample entropy and Hurst."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from sectorcast.chaos.embedding import Embedding
+from sectorcast.chaos.rosenstein import divergence
+from sectorcast.chaos.series import busiest_stretch, longest_run, require_variation, standardise
+from sectorcast.chaos.surrogates import slot_shuffles
+from sectorcast.units import Floats
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "pkg_resources is deprecated")
+    import nolds
+
+# nolds holds the distance between every two samples in memory.
+MAX_SAMPLES = 1500
+
+
+def _stretch(series: Floats) -> Floats:
+    """The busiest part of the longest unbroken run."""
+    require_variation(series)
+    run = longest_run(series)
+    stretch = run[busiest_stretch(run, MAX_SAMPLES)]
+    require_variation(stretch)
+    return stretch
+
+
+def nolds_exponent(series: Floats, embedding: Embedding, steps: int) -> float:
+    """`nolds.lyap_r` with a plain least-squares fit; its default fit is random."""
+    return float(
+        nolds.lyap_r(
+            series,
+            emb_dim=embedding.dimension,
+            lag=embedding.delay,
+            min_tsep=embedding.separation,
+            trajectory_len=steps,
+            fit="poly",
+        )
+    )
+
+
+def cross_check(series: Floats, embedding: Embedding, steps: int) -> tuple[float, float]:
+    """Rosenstein's exponent of one stretch of the series: ours, then that of nolds."""
+    stretch = _stretch(series)
+    states = len(stretch) - embedding.span - steps
+    embedding = Embedding(embedding.delay, embedding.dimension, min(embedding.separation, states // 2 - 1))
+    return divergence(stretch, embedding, steps).exponent, nolds_exponent(stretch, embedding, steps)
+
+
+def supporting_measures(series: Floats, dimension: int, seed: int = 0) -> pd.DataFrame:
+    """Three measures of the series and, for scale, of a shuffle of it. One that is undefined is NaN."""
+    stretch = standardise(_stretch(series))
+    shuffled = slot_shuffles(stretch, 1, 1, np.random.default_rng(seed))[0]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # they announce the undefined values
+        table = {
+            name: {
+                "correlation dimension": nolds.corr_dim(values, dimension, fit="poly"),
+                "sample entropy": nolds.sampen(values),
+                "Hurst exponent": nolds.hurst_rs(values, fit="poly"),
+            }
+            for name, values in {"series": stretch, "shuffled": shuffled}.items()
+        }
+    return pd.DataFrame(table).replace([np.inf, -np.inf], np.nan).rename_axis("measure")

@@ -1,0 +1,129 @@
+"""A test for chaos that can say no."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sectorcast.chaos.exponent import WIDTHS, Exponent, largest_exponent
+from sectorcast.chaos.fitted_map import fit_map
+from sectorcast.chaos.orbit import memory, resample
+from sectorcast.chaos.rivals import best_linear_fit, strongest_cycle
+from sectorcast.chaos.series import busiest_stretch, require_variation, standardise
+from sectorcast.chaos.surrogates import iaaft, slot_shuffles
+from sectorcast.errors import InputError
+from sectorcast.units import Floats
+
+MAX_SAMPLES = 10_080
+DELAY_SHARE = 0.65
+MAX_DIMENSION = 8
+# Beating all of 19 surrogates is a one-sided test at 5%.
+SURROGATES = 19
+SURROGATE_DIMENSIONS = (2, 6)
+SURROGATE_CENTRES = 30
+SURROGATE_WIDTH = 2.0
+MAX_ERROR_RATIO = 0.8
+# Steady oscillations have exponent zero, which an estimate misses by about this much per memory lag.
+MIN_GROWTH_PER_MEMORY = 0.01
+
+
+def label(chaotic: bool) -> str:
+    return "chaotic" if chaotic else "no evidence"
+
+
+@dataclass(frozen=True)
+class Check:
+    """One condition for chaos, and a sentence on how the series fared."""
+
+    name: str
+    passed: bool
+    finding: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The evidence on one series. Errors are held-out prediction errors, in SDs of the series."""
+
+    exponent: Exponent
+    min_exponent: float
+    error: float
+    iaaft_errors: Floats
+    shuffle_errors: Floats
+    error_ratio: float
+    cycle: int
+    samples: int
+
+    @property
+    def checks(self) -> list[Check]:
+        shuffles = f"shuffles within a cycle of {self.cycle} samples" if self.cycle > 1 else "shuffles"
+        return [
+            self._surrogate_check("beats IAAFT surrogates", self.iaaft_errors, "IAAFT surrogates"),
+            self._surrogate_check("beats calendar shuffles", self.shuffle_errors, shuffles),
+            Check(
+                "beats linear models",
+                self.error_ratio <= MAX_ERROR_RATIO,
+                f"a nonlinear map has {self.error_ratio:.2f} times the error of the best linear model, "
+                f"where chaos needs at most {MAX_ERROR_RATIO}",
+            ),
+            Check(
+                "neighbours diverge",
+                self.exponent.value > self.min_exponent,
+                f"the exponent is {self.exponent.value:.3g}, where chaos needs over {self.min_exponent:.2g}",
+            ),
+        ]
+
+    @property
+    def chaotic(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    @property
+    def reason(self) -> str:
+        """The findings that decided it: those that failed, or all of them."""
+        text = "; ".join(check.finding for check in self.checks if self.chaotic or not check.passed)
+        return f"{text[0].upper()}{text[1:]}."
+
+    def _surrogate_check(self, name: str, errors: Floats, kind: str) -> Check:
+        beaten = int((self.error < errors).sum())
+        finding = f"the series is easier to predict than {beaten} of {len(errors)} {kind}"
+        return Check(name, beaten == len(errors), finding)
+
+
+def judge(series: Floats, cycle: int | None = None, seed: int = 0) -> Verdict:
+    """Ask whether a series is predictable in a way that only chaos explains.
+
+    `cycle` is the length of a known calendar cycle in samples; without one, the strongest in the data is
+    used. A longer series than MAX_SAMPLES is judged on its busiest stretch.
+    """
+    if cycle is not None and cycle < 1:
+        raise InputError(f"A cycle of {cycle} samples is impossible. Give its length, such as 48 half-hours.")
+    require_variation(series)
+    series = series[busiest_stretch(series, MAX_SAMPLES)]
+    exponent = largest_exponent(series)
+    series = standardise(series)
+    # A cycle that the data does not hold twice leaves nothing to shuffle, and would veto any series.
+    cycle = cycle if cycle and 2 * cycle <= len(series) else strongest_cycle(series)
+    memory_samples = memory(series)
+    delay = max(1, round(DELAY_SHARE * memory_samples))
+    orbit = resample(series, delay)
+    dimensions = [size for size in orbit.dimensions() if size <= MAX_DIMENSION]
+    fits = [fit_map(orbit, size, width).fit for size in dimensions for width in WIDTHS]
+    nonlinear, linear = min(fits, key=lambda fit: fit.rmse), best_linear_fit(orbit, series, cycle)
+    # Chaos recurs, so the gain must hold in most of the series: a single jump or surge does not count.
+    typical_ratio = float(np.median(nonlinear.rmse_by_fold / linear.rmse_by_fold))
+
+    def quick_error(values: Floats) -> float:
+        """The same small maps for data and surrogates, so that neither is favoured by a choice."""
+        resampled = resample(values, delay)
+        sizes = {min(size, dimensions[-1]) for size in SURROGATE_DIMENSIONS}
+        return min(fit_map(resampled, size, SURROGATE_WIDTH, SURROGATE_CENTRES).fit.mae for size in sizes)
+
+    rng = np.random.default_rng(seed)
+    return Verdict(
+        exponent=exponent,
+        min_exponent=MIN_GROWTH_PER_MEMORY / memory_samples,
+        error=quick_error(series),
+        iaaft_errors=np.array([quick_error(row) for row in iaaft(series, SURROGATES, rng)]),
+        shuffle_errors=np.array([quick_error(row) for row in slot_shuffles(series, cycle, SURROGATES, rng)]),
+        error_ratio=max(nonlinear.rmse / linear.rmse, typical_ratio),
+        cycle=cycle,
+        samples=int(np.count_nonzero(~np.isnan(series))),
+    )
