@@ -1,0 +1,3 @@
+from sectorcast.cli import main
+
+main()

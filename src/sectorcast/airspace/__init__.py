@@ -1,0 +1,1 @@
+"""Sector volumes, route segments and separation rules."""

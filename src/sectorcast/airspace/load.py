@@ -1,0 +1,62 @@
+"""The rules, sector and routes that a set of settings names."""
+
+from dataclasses import replace
+from math import isfinite
+
+import numpy as np
+import shapely
+
+from sectorcast.airspace import geojson
+from sectorcast.airspace.routes import Routes
+from sectorcast.airspace.rules import RULES, Rules
+from sectorcast.airspace.sector import Block, Sector, box_outline
+from sectorcast.errors import InputError
+from sectorcast.settings import ExtractionSettings
+from sectorcast.units import M_PER_NM
+
+
+def load_rules(settings: ExtractionSettings) -> Rules:
+    rules = replace(RULES[settings.rules], vertical_ft=settings.vertical_ft, tolerance_ft=settings.tolerance_ft)
+    return replace(rules, lateral_m=settings.lateral_nm * M_PER_NM) if settings.lateral_nm else rules
+
+
+def load_sector(settings: ExtractionSettings) -> Sector:
+    """A block's own levels are narrowed by the settings; the rules fill in where neither gives one."""
+    if settings.sector:
+        drawn = geojson.read_blocks(settings.sector)
+    else:
+        drawn = [Block(box_outline(*settings.bbox) if settings.bbox else None)]
+    rules = load_rules(settings)
+    blocks = []
+    for block in drawn:
+        floor = max((fl for fl in (block.floor_fl, settings.floor_fl) if fl is not None), default=rules.floor_fl)
+        ceiling = min(
+            (fl for fl in (block.ceiling_fl, settings.ceiling_fl) if fl is not None), default=rules.ceiling_fl
+        )
+        if floor <= ceiling:
+            blocks.append(Block(block.outline, *(fl if isfinite(fl) else None for fl in (floor, ceiling))))
+    if not blocks:
+        raise InputError(
+            f"The sector is empty: its floor, FL{floor:.0f}, is above its ceiling, FL{ceiling:.0f}. "
+            "Set both the floor and the ceiling."
+        )
+    return Sector(tuple(blocks), rules.tolerance_ft)
+
+
+def load_routes(settings: ExtractionSettings, sector: Sector) -> Routes | None:
+    """The route file's segments that touch the sector, or None when routes are to be learnt."""
+    if settings.routes is None:
+        return None
+    routes = geojson.read_routes(settings.routes)
+    if sector.outlines:
+        ends = routes.ends.copy()
+        ends[..., 0] = np.unwrap(ends[..., 0], period=360)
+        area = shapely.union_all(sector.outlines)
+        touches = [shapely.intersects(area, shapely.linestrings(ends + np.array([turn, 0]))) for turn in (-360, 0, 360)]
+        routes = Routes(routes.ends[np.any(touches, axis=0)])
+    if not len(routes):
+        raise InputError(
+            f"No route in {settings.routes} touches the sector ({sector.describe()}). "
+            "Check that it has longitude first, or leave it out to have routes learnt from the traffic."
+        )
+    return routes

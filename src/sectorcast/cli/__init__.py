@@ -1,0 +1,26 @@
+"""The `sectorcast` command. Each command imports its libraries when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from sectorcast.cli import extract
+from sectorcast.errors import SectorcastError
+from sectorcast.progress import console
+
+app = typer.Typer(
+    help="From raw ADS-B to a report on flight conflicts in an air traffic sector.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.callback()(lambda: None)
+app.command()(extract.extract)
+
+
+def main() -> None:
+    try:
+        app()
+    except (SectorcastError, OSError) as error:
+        console.print(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,117 @@
+"""An extraction folder: its files, and reading it back."""
+
+import json
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sectorcast.airspace.routes import Routes
+from sectorcast.airspace.sector import Sector
+from sectorcast.errors import InputError
+from sectorcast.extract.store import ReportStore
+from sectorcast.extract.windows import Airspace, Measured
+from sectorcast.measures import KINDS, QUALITIES
+from sectorcast.output import restore_text, write_csv
+from sectorcast.settings import ExtractionSettings
+from sectorcast.units import Floats
+
+FORMAT_VERSION = 1
+MANIFEST = "extraction.json"
+ENTRIES = [MANIFEST, "series.csv", "events.csv", "intake.json", "neighbours.parquet", "reports"]
+EVENT_TEXT = ["kind", "aircraft_a", "aircraft_b", "quality", "callsign_a", "callsign_b"]
+EVENT_TIMES = ["start", "end", "closest"]
+
+
+def write_folder(
+    folder: Path,
+    airspace: Airspace,
+    routes: Routes,
+    outages_s: Floats,
+    measured: Measured,
+    intake: dict[str, Any],
+    fingerprint: str,
+) -> None:
+    """Write everything but the reports, which are already there."""
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "fingerprint": fingerprint,
+        "settings": airspace.settings.model_dump(mode="json"),
+        "span_s": [airspace.first_report_s, airspace.last_report_s],
+        "outages_s": outages_s.tolist(),
+        "sector": airspace.sector.to_json(),
+        "routes": {"learnt": routes.learnt, "ends": routes.ends.tolist()},
+    }
+    (folder / MANIFEST).write_text(json.dumps(manifest))
+    (folder / "intake.json").write_text(json.dumps(intake, indent=2))
+    write_csv(measured.series.reset_index(), folder / "series.csv")
+    write_csv(measured.events, folder / "events.csv")
+    measured.neighbours.to_parquet(folder / "neighbours.parquet")
+
+
+class Extraction:
+    """The contents of an extraction folder, each read when first used."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        if missing := [name for name in ENTRIES if not (self.folder / name).exists()]:
+            raise InputError(
+                f"{folder} is not a whole extraction folder: it has no {missing[0]}. "
+                "Make one with `sectorcast extract`."
+            )
+        try:
+            self._manifest = json.loads((self.folder / MANIFEST).read_bytes())
+        except ValueError:
+            raise InputError(f"{self.folder / MANIFEST} is damaged. Run `sectorcast extract` again.") from None
+        if self._manifest["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{folder} was written by a newer sectorcast. Upgrade to open it.")
+        self.fingerprint: str = self._manifest["fingerprint"]
+        self.settings = ExtractionSettings.checked(self._manifest["settings"], str(self.folder / MANIFEST))
+        self.sector = Sector.from_json(self._manifest["sector"])
+        self.outages_s = np.array(self._manifest["outages_s"], dtype=float).reshape(-1, 2)
+
+    @cached_property
+    def series(self) -> pd.DataFrame:
+        """The measures, indexed by period start."""
+        series = pd.read_csv(self.folder / "series.csv", index_col="time").astype(float)
+        return series.set_axis(pd.to_datetime(series.index, utc=True, format="ISO8601"))
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        types = dict.fromkeys(EVENT_TEXT + EVENT_TIMES, "str")
+        events = pd.read_csv(self.folder / "events.csv", dtype=types, keep_default_na=False, na_values=[""])
+        times = {name: pd.to_datetime(events[name], utc=True, format="ISO8601") for name in EVENT_TIMES}
+        return events.assign(**times, **{name: restore_text(events[name]) for name in EVENT_TEXT})
+
+    @cached_property
+    def neighbours(self) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / "neighbours.parquet")
+
+    @cached_property
+    def intake(self) -> dict[str, Any]:
+        return json.loads((self.folder / "intake.json").read_bytes())
+
+    @cached_property
+    def routes(self) -> Routes:
+        stored = self._manifest["routes"]
+        return Routes(np.array(stored["ends"], dtype=float).reshape(-1, 2, 2), stored["learnt"])
+
+    @cached_property
+    def airspace(self) -> Airspace:
+        return Airspace(ReportStore(self.folder / "reports"), self.sector, self.settings, *self._manifest["span_s"])
+
+    def event_counts(self) -> pd.DataFrame:
+        """The number of events of each kind and quality."""
+        counts = pd.crosstab(self.events["kind"], self.events["quality"]).rename_axis(columns=None)
+        return counts.reindex(index=list(KINDS), columns=list(QUALITIES), fill_value=0).astype(int)
+
+    def series_at(self, period_s: int) -> pd.DataFrame:
+        """The series measured again at another period. Distinct aircraft and pairs do not add up over periods."""
+        if period_s == self.settings.period_s:
+            return self.series
+        airspace = replace(self.airspace, settings=self.settings.model_copy(update={"period_s": period_s}))
+        parts = (airspace.measure(window, self.routes) for window in airspace.windows())
+        return airspace.join(parts, self.outages_s).series

@@ -1,0 +1,77 @@
+"""Writing results: all or nothing, never over a user's files, and with text kept as text."""
+
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sectorcast.errors import InputError
+
+LEDGER = ".sectorcast"  # names the entries of a folder that sectorcast wrote and so may replace
+FORMULA_START = r"^(?='*[=+\-@\t\r])"
+
+
+def written_entries(folder: Path) -> set[str]:
+    ledger = folder / LEDGER
+    return set(ledger.read_text().splitlines()) if ledger.is_file() else set()
+
+
+@contextmanager
+def publishing(folder: Path, entries: Collection[str]) -> Iterator[Path]:
+    """Yield a scratch folder whose `entries` replace those of `folder` if the block succeeds."""
+    ours = written_entries(folder)
+    if foreign := [name for name in entries if name not in ours and (folder / name).exists()]:
+        raise InputError(f"{folder / foreign[0]} exists, and sectorcast did not write it. Choose another --out.")
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=f"{LEDGER}-", dir=folder))
+    try:
+        (scratch / "new").mkdir()
+        yield scratch / "new"
+        (folder / LEDGER).write_text("\n".join(sorted(ours.union(entries))))
+        _swap(folder, scratch, entries)
+    finally:
+        shutil.rmtree(scratch)
+        if is_new and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+def _swap(folder: Path, scratch: Path, entries: Collection[str]) -> None:
+    (scratch / "old").mkdir()
+    moves = [(folder / name, scratch / "old" / name) for name in entries]
+    moves += [(scratch / "new" / name, folder / name) for name in entries]
+    done = []
+    try:
+        for source, target in moves:
+            if source.exists():
+                source.rename(target)
+                done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            target.rename(source)
+        raise
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Times as ISO 8601 UTC; an apostrophe before any text that a spreadsheet would run as a formula."""
+    columns = {}
+    for name, column in table.items():
+        if isinstance(column.dtype, pd.DatetimeTZDtype):
+            times = column.dt.tz_convert(None).to_numpy()
+            whole = (times == times.astype("datetime64[s]")).all()
+            text = np.datetime_as_string(times, unit="s" if whole else "ms", timezone="UTC")
+            columns[name] = pd.Series(text, index=table.index).where(column.notna())
+        elif pd.api.types.is_numeric_dtype(column):
+            columns[name] = column
+        else:
+            columns[name] = column.astype("str").str.replace(FORMULA_START, "'", regex=True)
+    pd.DataFrame(columns).to_csv(path, index=False, float_format="%.10g", lineterminator="\n")
+
+
+def restore_text(column: pd.Series) -> pd.Series:
+    """Undo the apostrophe that `write_csv` adds."""
+    return column.str.replace(FORMULA_START + "'", "", regex=True)

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from flights import WGS84, flight
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sectorcast.airspace.load import load_sector
+from sectorcast.airspace.routes import learn_routes
+from sectorcast.geodesy import to_cartesian
+from sectorcast.settings import ExtractionSettings
+
+
+def test_levels_are_widened_by_the_tolerance():
+    altitude_ft = np.array([28_775, 28_800, 41_200, 41_225])
+    inside = load_sector(ExtractionSettings()).contains(np.zeros(4), np.zeros(4), altitude_ft)
+    assert inside.tolist() == [False, True, True, False]
+
+
+def test_a_box_may_cross_the_date_line():
+    sector = load_sector(ExtractionSettings(bbox=(179, -1, -179, 1)))
+    inside = sector.contains(np.zeros(3), np.array([179.5, -179.5, 0]), np.full(3, 35_000))
+    assert inside.tolist() == [True, True, False]
+
+
+@given(st.floats(-180, 179), st.floats(-90, 89), st.floats(0, 360))
+def test_the_margin_keeps_everything_within_reach(west, south, bearing):
+    sector = load_sector(ExtractionSettings(bbox=(west, south, west + 1, south + 1)))
+    longitude, latitude, _ = WGS84.fwd([west, west + 1], [south, south + 1], [bearing] * 2, [170_000] * 2)
+    assert sector.near(np.array(latitude), np.array(longitude), 170_000).all()
+
+
+def test_routes_are_learnt_from_repeated_paths():
+    flights = [flight("aaaaaa", track, offset_m=offset) for track in (0, 180, 90) for offset in (-900, 900)]
+    stray = flight("bbbbbb", 45)
+    paths = [to_cartesian(*table[["latitude", "longitude"]].to_numpy().T) for table in [*flights, stray]]
+    routes = learn_routes(paths)
+    assert routes.length_km.tolist() == pytest.approx([138.9, 138.9], abs=0.5)
+    assert len({*routes.nearest(paths[0][:20])}) == 1
+    assert routes.nearest(paths[0][:1]) != routes.nearest(paths[4][:1])

@@ -1,0 +1,65 @@
+"""What must not change a result: row order, where time is cut, and the later part of the data."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from flights import NOON_S, busy_sky
+
+
+def faulty_sky(seed):
+    """Traffic with contradictory duplicates, gaps, jumps and missing values."""
+    rng = np.random.default_rng(seed)
+    sky = busy_sky(seed, count=60, length_s=3000).sample(frac=0.8, random_state=seed)
+    for column in ("altitude", "track", "vertical_rate", "callsign"):
+        sky[column] = sky[column].mask(rng.random(len(sky)) < 0.05)
+    sky["latitude"] += rng.random(len(sky)) < 0.01
+    repeats = sky.sample(frac=0.1, random_state=seed)
+    return pd.concat([sky, repeats.assign(altitude=repeats["altitude"] + 100)], ignore_index=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_row_order_changes_nothing(extracted, seed):
+    sky = faulty_sky(seed)
+    first, second = extracted(sky), extracted(sky.sample(frac=1, random_state=seed + 1))
+    assert len(first.events) > 20
+    for name in ("series.csv", "events.csv"):
+        assert (first.folder / name).read_bytes() == (second.folder / name).read_bytes()
+
+
+@pytest.mark.parametrize("length_s", [60, 420])
+def test_time_partitions_give_the_result_of_the_whole(extracted, length_s):
+    extraction = extracted(faulty_sky(5), bbox=(7.6, 46.7, 8.4, 47.3))
+    airspace = extraction.airspace
+    ((start_s, end_s),) = airspace.windows()
+    cut = [(at_s, min(at_s + length_s, end_s)) for at_s in range(start_s, end_s, length_s)]
+    whole, joined = (
+        airspace.join([airspace.measure(window, extraction.routes) for window in windows], extraction.outages_s)
+        for windows in (airspace.windows(), cut)
+    )
+    pd.testing.assert_frame_equal(joined.series, whole.series, rtol=1e-12)
+    pd.testing.assert_frame_equal(joined.events, whole.events, check_exact=True)
+    assert (joined.dropped, joined.fitted) == (whole.dropped, whole.fitted)
+
+
+def test_windows_tile_the_span(extracted):
+    airspace = extracted(busy_sky(1, length_s=12_000), period_s=420).airspace
+    windows = airspace.windows(rows=1)
+    assert len(windows) > 3
+    assert [end for _, end in windows[:-1]] == [start for start, _ in windows[1:]]
+    assert (windows[0][0], windows[-1][1]) == airspace.windows()[0]
+
+
+def test_measuring_again_at_another_period_equals_extracting_at_it(extracted):
+    sky = busy_sky(2)
+    again, direct = extracted(sky).series_at(300), extracted(sky, period_s="5min").series
+    pd.testing.assert_frame_equal(again, direct, check_index_type=False)
+
+
+def test_learnt_routes_ignore_the_second_half(extracted):
+    sky = busy_sky(4, length_s=6000)
+    late = sky["timestamp"] >= sky["timestamp"].min() + (sky["timestamp"].max() - sky["timestamp"].min()) / 2
+    assert sky["timestamp"][late].min().timestamp() > NOON_S
+    routes = extracted(sky).routes
+    assert routes.learnt
+    assert len(routes)
+    np.testing.assert_array_equal(extracted(sky.assign(latitude=sky["latitude"] + late)).routes.ends, routes.ends)

@@ -1,0 +1,35 @@
+import numpy as np
+import pandas as pd
+import pytest
+from flights import flight
+
+
+def spoil(reports, rows, **values):
+    reports = reports.copy()
+    for column, value in values.items():
+        reports.loc[rows, column] = value
+    return reports
+
+
+@pytest.mark.parametrize("row", [0, 1, 30, 60])
+@pytest.mark.parametrize("fault", [{"latitude": 49.0}, {"altitude": 21_000.0}])
+def test_an_isolated_jump_is_dropped_and_counted(extracted, row, fault):
+    assert extracted(spoil(flight("aaaaaa", 90), row, **fault)).intake["dropped"]["isolated jump"] == 1
+
+
+def test_a_frozen_position_does_not_stay_in_the_sky(extracted):
+    frozen = spoil(flight("aaaaaa", 90, at_s=100), slice(10, None), latitude=47.0, longitude=8.0)
+    result = extracted(frozen, flight("bbbbbb", 0, at_s=500))
+    assert result.intake["dropped"] == {"stale position": 50}
+    assert result.events.empty
+
+
+def test_missing_altitude_is_interpolated_only_over_short_gaps(extracted):
+    reports = spoil(flight("aaaaaa", 90), [*range(2, 8), *range(20, 45)], altitude=np.nan)
+    assert extracted(reports).intake["dropped"] == {"no altitude": 25}
+
+
+def test_ground_reports_and_duplicates_are_counted(extracted):
+    reports = spoil(flight("aaaaaa", 90).assign(onground=False), [0, 1], onground=True)
+    intake = extracted(pd.concat([reports, reports.tail(3)])).intake
+    assert (intake["dropped"], intake["rows_kept"]) == ({"duplicate": 3, "on the ground": 2}, 59)
