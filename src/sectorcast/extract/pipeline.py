@@ -56,13 +56,15 @@ def extract(inputs: Iterable[str | Path], out: Path | str, settings: ExtractionS
     return Extraction(out)
 
 
-def extract_if_changed(inputs: Iterable[str | Path], out: Path, settings: ExtractionSettings) -> Extraction:
-    """Reuse `out` if it was made from the same bytes, with the same settings, by the same code."""
-    files = list_files(inputs)
+def extract_if_changed(inputs: list[str], out: Path, settings: ExtractionSettings) -> Extraction:
+    return Extraction(out) if is_current(out, inputs, settings) else extract(inputs, out, settings)
+
+
+def is_current(folder: Path, inputs: list[str], settings: ExtractionSettings) -> bool:
+    """Whether the folder was made from the same bytes, with the same settings, by the same code."""
     with suppress(InputError):
-        if (existing := Extraction(out)).fingerprint == _fingerprint(files, settings):
-            return existing
-    return extract(files, out, settings)
+        return Extraction(folder).fingerprint == _fingerprint(list_files(inputs), settings)
+    return False
 
 
 def _store_reports(
