@@ -6,22 +6,24 @@ from itertools import product
 import pandas as pd
 
 from sectorcast.chaos.paper import identify
+from sectorcast.chaos.rosenstein import divergence
 from sectorcast.chaos.systems import SYSTEMS
 
 
 def denoising_trial(length: int, noises: Iterable[float], seeds: Iterable[int]) -> pd.DataFrame:
     """The relative error of the paper's exponent, with and without de-noising, on each noisy sample.
 
-    The paper does not say how much of the divergence curve to fit, so `fit` is both the whole curve and
-    the part before it saturates.
+    The paper does not say how far to follow neighbours. So that the result does not hang on our choice,
+    `fit` is both that choice and two Lyapunov times, which only the true exponent can supply.
     """
     rows = []
     for (name, system), noise, seed in product(SYSTEMS.items(), noises, seeds):
         series = system.sample(length, seed, noise)
-        raw, denoised = (identify(series, denoised=choice).divergence for choice in (False, True))
+        both = [identify(series, denoised=choice) for choice in (False, True)]
+        informed_steps = min(1 + round(2 / system.exponent), length // 5)
         fits = {
-            "whole curve": (raw, denoised),
-            "before saturation": (raw.before_saturation(), denoised.before_saturation()),
+            "default steps": [found.divergence for found in both],
+            "two Lyapunov times": [divergence(found.series, found.embedding, informed_steps) for found in both],
         }
         for fit, curves in fits.items():
             errors = [abs(curve.exponent / system.exponent - 1) for curve in curves]

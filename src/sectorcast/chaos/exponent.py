@@ -1,31 +1,32 @@
 """The largest Lyapunov exponent with an interval, from the derivatives of fitted maps."""
 
 from dataclasses import dataclass, replace
-from math import hypot, log
-from operator import mul
+from itertools import compress
+from math import hypot
 
 import numpy as np
 
 from sectorcast.chaos.fitted_map import FittedMap, fit_map, shadow
 from sectorcast.chaos.orbit import Orbit, candidate_delays, dithered, jittered, memory, resample
-from sectorcast.chaos.series import evenly, require_variation, run_ages, standardise, window_ends
+from sectorcast.chaos.series import require_variation, run_ages, standardise
+from sectorcast.chaos.tangent import growth_along, growth_running_free
 from sectorcast.units import Floats
 
 WIDTHS = (1.0, 3.0)
 # A map joins the ensemble if its held-out error is within this factor of the best at its delay.
 TOLERANCE = 1.25
 MAPS_PER_DELAY = 5
+DELAY_TOLERANCE = 1.5
+# Wide bases overshoot where a map bends sharply, which inflates its exponent; the final maps use narrow ones.
+FINE_WIDTH = 0.7
+FINE_CENTRES = 250
 # Shadowing presumes determinism, so a series that its best map misses by more SDs than this is left alone.
 MAX_SHADOWED_RMSE = 0.35
 SHADOW_ROUNDS = 3
-FREE_ORBITS = 16
-FREE_STEPS = 100
-FREE_TRANSIENT = 20
 FREE_RUN_ERROR = 0.25
 MIN_RUN_AGE = 10
 BLOCKS = 8
 BLOCK_T = 2.36  # Student's t at 97.5% for that many blocks
-MIN_GROWTH = 1e-6
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,12 @@ def largest_exponent(series: Floats) -> Exponent:
     For a series that is mostly noise this is the exponent of its predictable part, and is usually negative.
     """
     require_variation(series)
-    standardised = standardise(dithered(series))
     readings, embeddings = [], []
-    for delay in candidate_delays(memory(standardised)):
-        orbit, models = _best_maps(resample(standardised, delay))
+    for surveyed in _survey(standardise(dithered(series))):
+        orbit, models = _refine(*surveyed)
         for model in models:
-            readings.append(_read(orbit, model) / delay)
-            embeddings.append((delay, model.dimension))
+            readings.append(_read(orbit, model) / orbit.delay)
+            embeddings.append((orbit.delay, model.dimension))
     table = np.array(readings)
     value, sampling_error = np.median(table[:, 2:], axis=0).tolist()
     margin = BLOCK_T * hypot(table[:, :2].std(), sampling_error)
@@ -67,7 +67,7 @@ def largest_exponent(series: Floats) -> Exponent:
 
 def _read(orbit: Orbit, model: FittedMap) -> Floats:
     """One map's exponent per step: observed, running free, their weighted mean, and its sampling error."""
-    growth, free_growth = _growth_along(orbit, model), _growth_running_free(orbit, model)
+    growth, free_growth = growth_along(orbit, model), growth_running_free(orbit, model)
     observed = growth.mean()
     free = free_growth.mean() if len(free_growth) else observed
     error = np.std([block.mean() for block in np.array_split(growth, BLOCKS)]) / np.sqrt(BLOCKS - 1)
@@ -78,73 +78,32 @@ def _read(orbit: Orbit, model: FittedMap) -> Floats:
     return np.array([observed, free, value, error * np.sqrt(1 - share)])
 
 
-def _best_maps(observed: Orbit) -> tuple[Orbit, list[FittedMap]]:
-    """The maps that predict best, and the orbit, cleaned if it is predictable, that they are fitted to."""
-    models = [fit_map(observed, size, width) for size in observed.dimensions() for width in WIDTHS]
-    models.sort(key=lambda model: model.fit.mae)
+def _near_best(models: list[FittedMap]) -> list[FittedMap]:
+    """The maps that best predict held-out data, best first."""
+    models = sorted(models, key=lambda model: model.fit.mae)
+    return [model for model in models[:MAPS_PER_DELAY] if model.fit.mae <= TOLERANCE * models[0].fit.mae]
+
+
+def _survey(standardised: Floats) -> list[tuple[Orbit, list[FittedMap]]]:
+    """The best maps at each delay that is short enough for its map to be learnt."""
+    surveys, errors = [], []
+    for delay in candidate_delays(memory(standardised)):
+        orbit = resample(standardised, delay)
+        models = _near_best([fit_map(orbit, size, width) for size in orbit.dimensions() for width in WIDTHS])
+        surveys.append((orbit, models))
+        errors.append(models[0].fit.mae / np.sqrt(delay))
+    return list(compress(surveys, np.array(errors) <= DELAY_TOLERANCE * min(errors)))
+
+
+def _refine(observed: Orbit, models: list[FittedMap]) -> tuple[Orbit, list[FittedMap]]:
+    """Clean the orbit with the best map and fit finer maps to it, if it is predictable enough."""
     best = models[0]
-    models = [model for model in models[:MAPS_PER_DELAY] if model.fit.mae <= TOLERANCE * best.fit.mae]
     if best.fit.rmse > MAX_SHADOWED_RMSE * np.nanstd(observed.values):
         return observed, models
     cleaned = observed
     for _ in range(SHADOW_ROUNDS):
         cleaned = shadow(observed, shadow(observed, cleaned, best), best)
-        best = fit_map(cleaned, best.dimension, best.width)
+        best = fit_map(cleaned, best.dimension, best.width, FINE_CENTRES)
     cleaned = replace(cleaned, values=jittered(cleaned.values, seed=1))
-    return cleaned, [fit_map(cleaned, model.dimension, model.width) for model in models]
-
-
-def _first_direction(dimension: int) -> Floats:
-    """An arbitrary unit vector with no symmetry that a map could share."""
-    direction = np.cos(1.3 * np.arange(dimension) + 0.4)[::-1]
-    return direction / np.linalg.norm(direction)
-
-
-def _growth_along(orbit: Orbit, model: FittedMap) -> Floats:
-    """The log growth of a tangent vector at each step of the observed orbit, in time order.
-
-    The vector starts afresh after a gap, and its first steps, while it turns to the direction of fastest
-    growth, are dropped.
-    """
-    rows = window_ends(orbit.values, model.dimension)
-    _, gradients = model(orbit.states_before(rows, model.dimension))
-    start = _first_direction(model.dimension).tolist()
-    growth, ages = np.empty(len(rows)), np.zeros(len(rows), dtype=np.int64)
-    tangent = start
-    for index, gradient in enumerate(gradients.tolist()):
-        if index and rows[index] == rows[index - 1] + 1:
-            ages[index] = ages[index - 1] + 1
-        else:
-            tangent = start
-        tangent = [*tangent[1:], sum(map(mul, gradient, tangent))]
-        length = hypot(*tangent)
-        growth[index] = log(max(length, MIN_GROWTH))
-        tangent = [part / length for part in tangent] if length else start
-    settled = ages >= min(model.dimension + 2, np.quantile(ages, 1 / 3))
-    return growth[settled][np.argsort(orbit.times[rows[settled]])]
-
-
-def _growth_running_free(orbit: Orbit, model: FittedMap) -> Floats:
-    """The log growth along orbits of the map itself, until they leave the range of the data.
-
-    Kicks the size of the map's errors keep the orbits from settling into a cycle that the system lacks.
-    """
-    rng = np.random.default_rng(0)
-    rows = orbit.rows(model.dimension)
-    states = orbit.states_before(rows[evenly(len(rows), FREE_ORBITS)], model.dimension)
-    tangents = np.tile(_first_direction(model.dimension), (len(states), 1))
-    kick = np.median(np.abs(model.fit.held_out_errors))
-    lowest, highest = np.nanmin(orbit.values) - 0.5, np.nanmax(orbit.values) + 0.5
-    inside = np.ones(len(states), dtype=bool)
-    growth: list[float] = []
-    for step in range(FREE_STEPS):
-        values, gradients = model(states)
-        inside &= (lowest < values) & (values < highest)
-        values = np.clip(values + kick * rng.standard_normal(len(states)), lowest, highest)
-        states = np.column_stack([states[:, 1:], values])
-        tangents = np.column_stack([tangents[:, 1:], np.sum(gradients * tangents, axis=1)])
-        lengths = np.maximum(np.linalg.norm(tangents, axis=1), MIN_GROWTH)
-        tangents /= lengths[:, None]
-        if step >= FREE_TRANSIENT:
-            growth += np.log(lengths[inside]).tolist()
-    return np.array(growth)
+    sizes = sorted({model.dimension for model in models})
+    return cleaned, _near_best([fit_map(cleaned, size, FINE_WIDTH, FINE_CENTRES) for size in sizes])

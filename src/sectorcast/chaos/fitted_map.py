@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from sectorcast.chaos.orbit import Orbit
 from sectorcast.chaos.ridge import RidgeFit, fit_ridge
-from sectorcast.chaos.series import evenly, window_ends
+from sectorcast.chaos.series import window_ends
 from sectorcast.units import Floats
 
 CENTRES = 100
@@ -43,11 +43,21 @@ def _basis(states: Floats, centres: Floats, width: float) -> Floats:
     return 1 / np.sqrt(1 + cdist(states, centres, "sqeuclidean") / (width**2 * centres.shape[1]))
 
 
+def _spread_out(states: Floats, count: int) -> Floats:
+    """Each next state is the farthest from those before, so that rarely visited regions get centres too."""
+    chosen = [0]
+    distances = np.full(len(states), np.inf)
+    while len(chosen) < count:
+        distances = np.minimum(distances, cdist(states[chosen[-1:]], states, "sqeuclidean")[0])
+        chosen.append(int(distances.argmax()))
+    return states[chosen]
+
+
 def fit_map(orbit: Orbit, dimension: int, width: float, max_centres: int = CENTRES) -> FittedMap:
     """Kernel ridge regression on a subset of centres. `width` is in SDs of the series."""
     rows = orbit.rows(dimension)
     states = orbit.states_before(rows, dimension)
-    centres = states[evenly(len(rows), min(max_centres, len(rows) // 2))]
+    centres = _spread_out(states, min(max_centres, 3 * len(rows) // 4))
     identity = np.eye(len(centres))
     # In these coordinates a plain ridge penalty is the kernel's own measure of roughness.
     whitening = solve_triangular(cholesky(_basis(centres, centres, width) + 1e-10 * identity), identity)

@@ -35,9 +35,7 @@ def _noisy_sine(rng: Generator, length: int) -> Floats:
 # Each draws its own parameters, so that a rate of false alarms covers the kind and not one case of it.
 LOOKALIKES: dict[str, Callable[[Generator, int], Floats]] = {
     "Poisson": lambda rng, length: rng.poisson(10 ** rng.uniform(-0.7, 1.3), length).astype(float),
-    "overdispersed": lambda rng, length: rng.negative_binomial(rng.uniform(0.3, 2), 0.2, length).astype(
-        float
-    ),
+    "overdispersed": lambda rng, length: rng.negative_binomial(rng.uniform(0.3, 2), 0.2, length).astype(float),
     "autoregression": _autoregression,
     "random walk": lambda rng, length: np.cumsum(rng.standard_normal(length)),
     "trend": lambda rng, length: rng.poisson(np.linspace(1, rng.uniform(5, 100), length)).astype(float),

@@ -22,9 +22,7 @@ class Library:
         self._tree = KDTree(ordered[first], balanced_tree=False)
         self._never = int(times[-1]) + 1
         # Sorted by state and then time, so that one bisection finds a state's next visit.
-        self._visits = np.append(
-            (np.cumsum(first) - 1) * self._never + times[order], self._tree.n * self._never
-        )
+        self._visits = np.append((np.cumsum(first) - 1) * self._never + times[order], self._tree.n * self._never)
 
     def nearest(
         self, queries: Floats, barred_from: Ints, barred_to: Ints, norm: float = 2, distinct: bool = False

@@ -10,8 +10,6 @@ from sectorcast.chaos.series import delay_vectors, evenly, window_ends
 from sectorcast.errors import NotAnalysable
 from sectorcast.units import Floats, Ints
 
-RISE_SHARE = 0.7
-
 
 @dataclass(frozen=True)
 class Divergence:
@@ -30,16 +28,8 @@ class Divergence:
         """The slope, with rounding error around a flat curve set to zero."""
         return round(float(self.line[0]), 12) + 0.0
 
-    def before_saturation(self) -> "Divergence":
-        """The curve up to RISE_SHARE of its rise; later the attractor's size bends it down."""
-        rise = self.log_distance - self.log_distance[0]
-        stop = max(2, int(np.argmax(rise >= RISE_SHARE * rise.max())) + 1)
-        return Divergence(self.steps[:stop], self.log_distance[:stop])
 
-
-def divergence(
-    series: Floats, embedding: Embedding, steps: int = 20, max_references: int | None = None
-) -> Divergence:
+def divergence(series: Floats, embedding: Embedding, steps: int = 20, max_references: int | None = None) -> Divergence:
     """Follow each state and its nearest neighbour for that many steps, counting step 0.
 
     The method is that of "A practical method for calculating largest Lyapunov exponents from small data
@@ -56,9 +46,7 @@ def divergence(
     states = delay_vectors(series, times, delay, dimension)
     chosen = evenly(len(times), max_references or len(times))
     own = times[chosen]
-    other = Library(states, times).nearest(
-        states[chosen], own - embedding.separation, own + embedding.separation
-    )
+    other = Library(states, times).nearest(states[chosen], own - embedding.separation, own + embedding.separation)
     own, other = own[other != NONE], other[other != NONE]
     if len(own) == 0:
         raise too_short
