@@ -1,0 +1,1 @@
+"""Tables as people save them, read in chunks: delimited text, Parquet and JSON records."""

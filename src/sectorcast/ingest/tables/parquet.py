@@ -1,0 +1,37 @@
+"""Parquet, a batch of rows at a time."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sectorcast.errors import InputError
+from sectorcast.ingest.streams import Source, naming_damage
+from sectorcast.ingest.tables.table import CHUNK_ROWS, Chunk, Table
+
+FREE_ROWS = 10_000_000
+MAX_ROWS_PER_BYTE = 10
+
+
+@contextmanager
+def open_parquet(source: Source) -> Iterator[Table]:
+    with source.seekable() as stream:
+        with naming_damage(source.name, pa.ArrowException):
+            file = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+        if file.metadata.num_rows > max(FREE_ROWS, MAX_ROWS_PER_BYTE * stream.seek(0, io.SEEK_END)):
+            raise InputError(
+                f"{source.name} expands past the limit of {MAX_ROWS_PER_BYTE} rows a byte, which surveillance data "
+                "does not do. If you trust it, save it as CSV."
+            )
+
+        def chunks(wanted: list[str]) -> Iterator[Chunk]:
+            first = 1
+            with naming_damage(source.name, pa.ArrowException):
+                for batch in file.iter_batches(CHUNK_ROWS, columns=wanted, use_threads=False):
+                    yield Chunk(pa.table(batch), np.arange(first, first + len(batch)))
+                    first += len(batch)
+
+        yield Table(source.name, [field.name for field in file.schema_arrow if not field.type.num_fields], chunks)
