@@ -4,7 +4,6 @@ Every question about closeness takes one form: aircraft move in straight lines f
 pairs are inside a cylinder of each other, and from when to when? Each instant is searched by itself.
 """
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import numba
 import numpy as np
 
 from sectorcast.geodesy import MEAN_RADIUS_M
+from sectorcast.threads import THREADS
 from sectorcast.units import Floats, Ints
 
 ROWS_PER_TASK = 20_000
@@ -50,7 +50,7 @@ def close_pairs(legs: Legs, lateral_m: float, vertical_ft: float) -> Pairs:
     bounds = instant_bounds(legs.time_s)
     cuts = np.searchsorted(bounds, np.arange(0, max(len(legs.time_s), 1), ROWS_PER_TASK))
     tasks = [bounds[first : last + 1] for first, last in pairwise([*cuts, len(bounds) - 1])]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         parts = pool.map(lambda task: _sweep(legs, task, float(lateral_m), float(vertical_ft)), tasks)
         found = np.concatenate(list(parts))
     a, b = found[:, 0].astype(np.int64), found[:, 1].astype(np.int64)

@@ -1,0 +1,36 @@
+"""`sectorcast backtest`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sectorcast.cli.terminal import Overrides, parse_overrides, print_table
+from sectorcast.progress import console
+
+
+def backtest(
+    source: Annotated[Path, typer.Argument(help="An extraction folder, or a series file.", metavar="DIR")],
+    out: Annotated[Path | None, typer.Option(help="A folder for forecasts.csv and scores.csv.")] = None,
+    target: Annotated[str, typer.Option(help="The count to forecast.")] = "conflicts",
+    horizon: Annotated[int, typer.Option(help="Periods ahead.")] = 1,
+    split: Annotated[str, typer.Option(help="Training to test, or the time at which testing starts.")] = "5:2",
+    models: Annotated[str | None, typer.Option(help="Names, with commas between. Default: all.")] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Fit models on the first part of a series and score their forecasts of the rest."""
+    from sectorcast.extract.folder import Extraction
+    from sectorcast.forecast import backtest as backtesting
+    from sectorcast.forecast.registry import MODELS
+    from sectorcast.forecast.task import Task
+    from sectorcast.ingest.series_file import read_series
+
+    series = Extraction(source).series if source.is_dir() else read_series(source)
+    column = target if target in series else {name.lower(): name for name in series}.get(target.lower(), target)
+    task = Task.checked({"target": column, "horizon": horizon} | parse_overrides(overrides))
+    result = backtesting.backtest(series, task, split, models.split(",") if models else list(MODELS))
+    for name, reason in result.skipped.items():
+        console.print(f"Skipped {name}. {reason}")
+    if out:
+        result.write(out)
+    print_table(result.scores)

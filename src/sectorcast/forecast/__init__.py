@@ -1,0 +1,1 @@
+"""Forecasting counts: one model interface, one splitter, one scorer."""

@@ -1,0 +1,108 @@
+"""The simple models that any other has to beat."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import PoissonRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+from sectorcast.errors import NotAnalysable
+from sectorcast.forecast.distribution import Forecast
+from sectorcast.forecast.model import PointModel
+from sectorcast.forecast.moments import Moments
+from sectorcast.lags import best_order
+from sectorcast.units import DAY_S, Floats, Ints
+
+DAILY_CYCLE_DAYS = 2
+SLOT_S = 1800
+GLM_WINDOWS = (1, 2, 5, 15, 60)
+GLM_HARMONICS = 3
+GLM_PENALTY = 0.1
+
+
+class Zero(PointModel):
+    def learn(self, moments: Moments, actual: Floats) -> None:
+        """There is nothing to learn."""
+
+    def point(self, moments: Moments) -> Floats:
+        return np.zeros(len(moments))
+
+
+class Persistence(Zero):
+    """The last known count, as both mean and median."""
+
+    def point(self, moments: Moments) -> Floats:
+        return moments.recent([self.task.target], 1)[:, 0, 0]
+
+    def predict(self, moments: Moments) -> Forecast:
+        forecast = super().predict(moments)
+        return replace(forecast, median=forecast.mean)
+
+
+class TimeOfDay(PointModel):
+    """The training mean for the same half hour of the day."""
+
+    def learn(self, moments: Moments, actual: Floats) -> None:
+        if (days := _span_days(moments)) < DAILY_CYCLE_DAYS:
+            raise NotAnalysable(
+                f"A time-of-day mean needs {DAILY_CYCLE_DAYS} days of training data, and there are {days:.1f}."
+            )
+        by_slot = pd.Series(actual).groupby(self._slot(moments)).mean()
+        self.means = by_slot.reindex(range(DAY_S // SLOT_S), fill_value=actual.mean()).to_numpy()
+
+    def point(self, moments: Moments) -> Floats:
+        return self.means[self._slot(moments)]
+
+    @staticmethod
+    def _slot(moments: Moments) -> Ints:
+        return (moments.start_s % DAY_S // SLOT_S).astype(np.int64)
+
+
+class Autoregression(PointModel):
+    """Least squares on the last known counts, straight to the horizon, with the order chosen by BIC."""
+
+    def learn(self, moments: Moments, actual: Floats) -> None:
+        self.level = actual.mean()
+        self.order = best_order(actual, lambda order: self._lags(moments, order))
+        design = sm.add_constant(self._lags(moments, self.order), has_constant="add")
+        self.coefficients = sm.OLS(actual, design, missing="drop").fit().params
+
+    def point(self, moments: Moments) -> Floats:
+        lags = np.nan_to_num(self._lags(moments, self.order), nan=self.level)
+        return self.coefficients[0] + lags @ self.coefficients[1:]
+
+    def _lags(self, moments: Moments, order: int) -> Floats:
+        return moments.recent([self.task.target], order)[:, ::-1, 0]
+
+
+class CountGlm(PointModel):
+    """Poisson regression on the logs of recent mean counts and volume, and on the time of day if it can be learnt."""
+
+    def learn(self, moments: Moments, actual: Floats) -> None:
+        self.daily = moments.is_dated and _span_days(moments) >= DAILY_CYCLE_DAYS
+        self.regression = make_pipeline(
+            SimpleImputer(keep_empty_features=True),
+            MinMaxScaler(clip=True),  # the exponential link runs away outside the training range
+            PoissonRegressor(alpha=GLM_PENALTY / len(actual), solver="newton-cholesky"),
+        ).fit(self._design(moments), actual)
+
+    def point(self, moments: Moments) -> Floats:
+        return self.regression.predict(self._design(moments))
+
+    def _design(self, moments: Moments) -> Floats:
+        counts = moments.recent([self.task.target], max(GLM_WINDOWS))[:, :, 0]
+        columns = [np.log1p(np.nanmean(counts[:, -window:], axis=1)) for window in GLM_WINDOWS]
+        if "volume" in moments.columns:
+            columns.append(np.log1p(moments.recent(["volume"], 1)[:, 0, 0]))
+        if self.daily:
+            angle = 2 * np.pi * moments.start_s / DAY_S
+            columns += [wave(k * angle) for k in range(1, GLM_HARMONICS + 1) for wave in (np.sin, np.cos)]
+        return np.column_stack(columns)
+
+
+def _span_days(moments: Moments) -> float:
+    return (moments.rows[-1] + 1) * moments.period_s / DAY_S

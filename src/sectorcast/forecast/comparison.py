@@ -1,0 +1,99 @@
+"""The tables that are read off the LSTM paper's experiment."""
+
+import pandas as pd
+
+from sectorcast.forecast.protocol import COUNTS_ALONE, PAPER_MODELS, Experiment
+from sectorcast.forecast.scores import diebold_mariano, losses, score
+from sectorcast.measures import TRAFFIC
+from sectorcast.significance import with_holm
+
+CASE = ["target", "split"]
+RUN = [*CASE, "model", "inputs"]
+
+
+def trial_scores(experiment: Experiment) -> pd.DataFrame:
+    """`mae` here is of each model's own output, as in the paper."""
+    return _paper_scores(experiment.forecasts)
+
+
+def grid_table(experiment: Experiment) -> pd.DataFrame:
+    """The paper's Table 2, for the main split."""
+    grid = experiment.grid[experiment.grid["split"] == experiment.main_split]
+    return _side_by_side(
+        grid.assign(units=grid["units"].astype(str) + " units"), ["target", "batch_size", "learning_rate"], "units"
+    )
+
+
+def error_table(experiment: Experiment) -> pd.DataFrame:
+    """The paper's Table 3: errors on counts alone, averaged over trials."""
+    return _side_by_side(_on_counts_alone(trial_scores(experiment)), ["target", "model"], "split")
+
+
+def same_test_period(experiment: Experiment) -> pd.DataFrame:
+    """Table 3 again, with every split's models scored on the periods that all splits test."""
+    forecasts = _on_counts_alone(experiment.forecasts)
+    common_start = forecasts.groupby(CASE)["time"].min().max()
+    forecasts = forecasts[(forecasts["time"] >= common_start) & forecasts["model"].isin(PAPER_MODELS)]
+    return _side_by_side(_paper_scores(forecasts), ["target", "model"], "split")
+
+
+def distribution_scores(experiment: Experiment) -> pd.DataFrame:
+    """The scores of the whole forecast distribution for the main split, averaged over trials."""
+    forecasts = _on_counts_alone(experiment.forecasts)
+    scores = score(forecasts[forecasts["split"] == experiment.main_split], ["target", "model", "trial"])
+    columns = ["mae", "rmse", "crps", "coverage_90", "width_90"]
+    return scores.groupby(["target", "model"], sort=False)[columns].mean().reset_index()
+
+
+def input_ranking(experiment: Experiment) -> pd.DataFrame:
+    """Accuracy (mean over trials) and stability (standard deviation) of the LSTM under each input set."""
+    scores = trial_scores(experiment).query("model == 'lstm'")
+    runs = scores.groupby([*CASE, "inputs"], sort=False)
+    table = runs.agg(mae=("mae", "mean"), mae_sd=("mae", "std"), rmse=("rmse", "mean"), rmse_sd=("rmse", "std"))
+    table["mae_change_percent"] = 100 * (table["mae"] / table["mae"].groupby(CASE).transform("first") - 1)
+    table = table.reset_index()
+    singles = table[table["inputs"].isin(TRAFFIC)].groupby(CASE)
+    ranks = {"accuracy_rank": singles["mae"].rank(method="min"), "stability_rank": singles["mae_sd"].rank(method="min")}
+    return table.assign(**ranks).astype(dict.fromkeys(ranks, "Int64"))
+
+
+def lstm_against_others(experiment: Experiment) -> pd.DataFrame:
+    """A negative `gap` means that the LSTM has the smaller error."""
+    tests = _tests(_on_counts_alone(experiment.forecasts), "model", "lstm")
+    return tests.assign(gap=-tests["gap"], statistic=-tests["statistic"])
+
+
+def inputs_against_counts(experiment: Experiment) -> pd.DataFrame:
+    """A negative `gap` means that the inputs help the LSTM."""
+    return _tests(experiment.forecasts.query("model == 'lstm'"), "inputs", COUNTS_ALONE)
+
+
+def _tests(forecasts: pd.DataFrame, varied: str, reference: str) -> pd.DataFrame:
+    """Diebold-Mariano tests on each period's loss, averaged over trials, corrected over all cases together."""
+    keys = [forecasts[name] for name in (*CASE, varied, "time")]
+    by_period = losses(forecasts)[["mae_of_mean", "mse"]].groupby(keys, sort=False).mean()
+    rows = []
+    for case, table in by_period.rename(columns={"mae_of_mean": "absolute", "mse": "squared"}).groupby(
+        CASE, sort=False
+    ):
+        for loss, column in table.droplevel(CASE).items():
+            wide = column.unstack(varied, sort=False)
+            for name in wide.columns.drop(reference):
+                gap = (wide[name] - wide[reference]).to_numpy()
+                rows.append((*case, name, loss, gap.mean(), *diebold_mariano(gap, int(forecasts["horizon"].iloc[0]))))
+    return with_holm(pd.DataFrame(rows, columns=[*CASE, varied, "loss", "gap", "statistic", "p"]))
+
+
+def _paper_scores(forecasts: pd.DataFrame) -> pd.DataFrame:
+    scores = score(forecasts, [*RUN, "trial"])
+    return scores[[*RUN, "trial"]].assign(mae=scores["mae_of_mean"], rmse=scores["rmse"])
+
+
+def _on_counts_alone(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["inputs"] == COUNTS_ALONE]
+
+
+def _side_by_side(table: pd.DataFrame, rows: list[str], across: str) -> pd.DataFrame:
+    wide = table.pivot_table(["mae", "rmse"], rows, across, sort=False)
+    columns = {f"{name} {level}": wide[name, level] for level in table[across].unique() for name in ("mae", "rmse")}
+    return pd.DataFrame(columns).reset_index()

@@ -1,0 +1,59 @@
+"""A forecast is a distribution over counts. Point forecasts get theirs from one shared law."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import stats
+
+from sectorcast.units import Floats
+
+TAIL = 1e-6
+LEAST_DISPERSION = 1e-7  # Poisson, in effect
+MOST_DISPERSION = 20.0
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """`cdf[i, k]` is the probability that count `i` is at most `k`. Its last column is 1."""
+
+    mean: Floats
+    median: Floats
+    cdf: Floats
+
+    @classmethod
+    def from_cdf(cls, mean: Floats, cdf: Floats) -> Self:
+        cdf = np.column_stack([cdf[:, :-1], np.ones(len(cdf))])
+        return cls(mean, _quantile(cdf, 0.5), cdf)
+
+    def quantile(self, level: float) -> Floats:
+        return _quantile(self.cdf, level)
+
+    def crps(self, actual: Floats) -> Floats:
+        """The continuous ranked probability score of each forecast, exact for counts."""
+        counts = np.arange(self.cdf.shape[1])
+        return ((self.cdf - (counts >= actual[:, None])) ** 2).sum(axis=1) + np.maximum(actual - len(counts), 0)
+
+
+def _quantile(cdf: Floats, level: float) -> Floats:
+    return (cdf < level).sum(axis=1).astype(float)
+
+
+@dataclass(frozen=True)
+class CountLaw:
+    """The negative binomial, with variance mean + dispersion * mean^2."""
+
+    dispersion: float
+
+    @classmethod
+    def fit(cls, mean: Floats, actual: Floats) -> Self:
+        """By the method of moments. Counts steadier than Poisson get the Poisson law."""
+        excess = np.sum((actual - mean) ** 2 - mean) / max(np.sum(mean**2), 1e-12)
+        return cls(float(np.clip(excess, LEAST_DISPERSION, MOST_DISPERSION)))
+
+    def forecast(self, mean: Floats) -> Forecast:
+        means, which = np.unique(mean, return_inverse=True)
+        size, chance = 1 / self.dispersion, 1 / (1 + self.dispersion * means)
+        top = int(stats.nbinom.isf(TAIL, size, chance[-1])) + 1
+        cdf = stats.nbinom.pmf(np.arange(top + 1), size, chance[:, None]).cumsum(axis=1)
+        return Forecast.from_cdf(mean, cdf[which])

@@ -1,0 +1,54 @@
+"""What a model may see. It is handed moments, never the series, so it cannot read ahead."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sectorcast.errors import NotAnalysable
+from sectorcast.times import to_seconds
+from sectorcast.units import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Periods to forecast, each seen from the end of the period `horizon` before it."""
+
+    _series: pd.DataFrame
+    rows: Ints
+    horizon: int
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, which: slice | Flags | Ints) -> Self:
+        return replace(self, rows=self.rows[which])
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._series.columns)
+
+    def recent(self, columns: Sequence[str], length: int) -> Floats:
+        """The last `length` known periods, oldest first, as (moment, period, column); NaN where missing."""
+        values = self._series[list(columns)].to_numpy(float)
+        padded = np.concatenate([np.full((length, len(columns)), np.nan), values])
+        last = np.maximum(self.rows - self.horizon, -1)
+        return sliding_window_view(padded, length, axis=0)[last + 1].transpose(0, 2, 1)
+
+    @property
+    def is_dated(self) -> bool:
+        return isinstance(self._series.index, pd.DatetimeIndex)
+
+    @property
+    def period_s(self) -> float:
+        if not self.is_dated:
+            raise NotAnalysable("The series has no time column, and this model needs the time of day.")
+        return float(np.diff(to_seconds(self._series.index[:2]))[0])
+
+    @property
+    def start_s(self) -> Floats:
+        """When each period to forecast starts."""
+        return self.rows * self.period_s + to_seconds(self._series.index[:1])[0]

@@ -1,0 +1,28 @@
+"""The models, by the names that `--models` takes."""
+
+from collections.abc import Iterable
+
+from sectorcast.errors import InputError
+from sectorcast.forecast.baselines import Autoregression, CountGlm, Persistence, TimeOfDay, Zero
+from sectorcast.forecast.lstm import Lstm
+from sectorcast.forecast.model import Model
+from sectorcast.forecast.regressions import Ridge, Svr
+
+MODELS: dict[str, type[Model]] = {
+    "zero": Zero,
+    "persistence": Persistence,
+    "time-of-day": TimeOfDay,
+    "ar": Autoregression,
+    "glm": CountGlm,
+    "ridge": Ridge,
+    "svr": Svr,
+    "lstm": Lstm,
+}
+
+
+def known_names(names: Iterable[str]) -> list[str]:
+    """The names in their standard spelling, each once."""
+    spelt = list(dict.fromkeys(name.strip().lower().replace("_", "-") for name in names))
+    if unknown := [name for name in spelt if name not in MODELS]:
+        raise InputError(f"There is no model {unknown[0]!r}. Choose from {', '.join(MODELS)}.")
+    return spelt

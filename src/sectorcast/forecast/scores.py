@@ -1,0 +1,68 @@
+"""The one scorer, and the test of whether two models' errors differ."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.tsa.stattools import acovf
+
+from sectorcast.forecast.distribution import Forecast
+from sectorcast.units import Floats
+
+
+def point_errors(actual: Floats, point: Floats) -> dict[str, float]:
+    """MAE and RMSE of one number (the LSTM paper's Eq. 13 and 14)."""
+    error = actual - point
+    return {"mae": float(np.abs(error).mean()), "rmse": float(np.sqrt(np.mean(error**2)))}
+
+
+def forecast_table(forecast: Forecast, actual: Floats) -> pd.DataFrame:
+    """One row a period, with all that scoring needs."""
+    columns = {
+        "actual": actual,
+        "mean": forecast.mean,
+        "median": forecast.median,
+        "q05": forecast.quantile(0.05),
+        "q95": forecast.quantile(0.95),
+        "p_any": 1 - forecast.cdf[:, 0],
+        "crps": forecast.crps(actual),
+    }
+    return pd.DataFrame(columns)
+
+
+def losses(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """Each period's part in each score. MAE judges the median and RMSE the mean, as each rewards."""
+    actual = forecasts["actual"]
+    columns = {
+        "mae": (actual - forecasts["median"]).abs(),
+        "mse": (actual - forecasts["mean"]) ** 2,
+        "mae_of_mean": (actual - forecasts["mean"]).abs(),
+        "crps": forecasts["crps"],
+        "coverage_90": actual.between(forecasts["q05"], forecasts["q95"]).astype(float),
+        "width_90": forecasts["q95"] - forecasts["q05"],
+    }
+    return pd.DataFrame(columns)
+
+
+def score(forecasts: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    groups = losses(forecasts).groupby([forecasts[name] for name in by], sort=False)
+    scores = groups.mean().rename(columns={"mse": "rmse"})
+    scores["rmse"] **= 0.5
+    scores.insert(0, "periods", groups.size())
+    return scores.reset_index()
+
+
+def diebold_mariano(loss_gap: Floats, horizon: int) -> tuple[float, float]:
+    """The statistic and two-sided p-value for a mean loss difference of zero.
+
+    The variance is Newey and West's, since errors on counts come in runs even one step ahead, with the
+    small-sample correction of Harvey, Leybourne and Newbold.
+    """
+    count = len(loss_gap)
+    lags = min(max(horizon - 1, int(1.3 * np.sqrt(count))), count - 1)
+    covariance = acovf(loss_gap, nlag=lags, fft=True)
+    variance = 2 * np.sum(covariance * (1 - np.arange(lags + 1) / (lags + 1))) - covariance[0]
+    if not variance > 1e-20:
+        return np.nan, 1.0
+    correction = max(count + 1 - 2 * horizon + horizon * (horizon - 1) / count, 0) / count
+    statistic = float(loss_gap.mean() * np.sqrt(correction * count / variance))
+    return statistic, float(2 * stats.t.sf(abs(statistic), count - 1))
