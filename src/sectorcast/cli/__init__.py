@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sectorcast.cli import extract
+from sectorcast.cli import backtest, extract, report
 from sectorcast.errors import SectorcastError
 from sectorcast.progress import console
 
@@ -14,8 +14,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.callback()(lambda: None)
+app.command()(report.report)
 app.command()(extract.extract)
+app.command()(backtest.backtest)
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sectorcast.airspace.load import load_rules
 from sectorcast.airspace.routes import Routes
 from sectorcast.airspace.sector import Sector
 from sectorcast.errors import InputError
@@ -70,6 +71,7 @@ class Extraction:
             raise InputError(f"{folder} was written by a newer sectorcast. Upgrade to open it.")
         self.fingerprint: str = self._manifest["fingerprint"]
         self.settings = ExtractionSettings.checked(self._manifest["settings"], str(self.folder / MANIFEST))
+        self.rules = load_rules(self.settings)
         self.sector = Sector.from_json(self._manifest["sector"])
         self.outages_s = np.array(self._manifest["outages_s"], dtype=float).reshape(-1, 2)
 

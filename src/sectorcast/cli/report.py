@@ -1,0 +1,21 @@
+"""`sectorcast report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sectorcast.cli.terminal import Overrides, parse_overrides
+
+
+def report(
+    study: Annotated[str, typer.Argument(help="A study file, or the name of a bundled study.")] = "swiss-day",
+    overrides: Overrides = None,
+    quick: Annotated[bool, typer.Option("--quick", help="A small grid, and few trials and resamples.")] = False,
+    out: Annotated[Path | None, typer.Option(help="The report folder. Default: reports/STUDY.")] = None,
+) -> None:
+    """Run the notebooks on a study and write its report."""
+    from sectorcast.report.build import build_report
+
+    page = build_report(study, parse_overrides(overrides), quick, out or Path("reports", Path(study).stem))
+    typer.echo(f"Open {page}")

@@ -1,0 +1,108 @@
+"""A study: one TOML file that says what to read, which airspace to measure and what to forecast."""
+
+import glob
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveInt, field_validator, model_validator
+
+from sectorcast import bundled, datasets
+from sectorcast.errors import InputError
+from sectorcast.forecast.task import ModelSettings, NotEmpty, Task
+from sectorcast.measures import COUNTS
+from sectorcast.settings import ExtractionSettings, Listed, Word
+
+# What `--quick` cuts down, unless an override sets it.
+QUICK = {
+    "trials": 3,
+    "resamples": 100,
+    "lstm_units": [10],
+    "lstm_batch_sizes": [240],
+    "lstm_learning_rates": [0.1, 0.01],
+    "lstm_epochs": 20,
+}
+Ratio = Annotated[str, Field(pattern=r"^[1-9]\d*:[1-9]\d*$")]
+
+
+def _model_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    from sectorcast.forecast.registry import known_names
+
+    return tuple(known_names(names))
+
+
+class Study(ExtractionSettings, ModelSettings):
+    title: str = "Flight conflicts in a sector"
+    inputs: Annotated[tuple[str, ...], Listed] = ()
+    dataset: Annotated[Literal["switzerland"] | None, Word] = None
+
+    max_lag: PositiveInt = 30
+    time_scales_min: Annotated[tuple[Annotated[int, Field(ge=1, le=1440)], ...], NotEmpty, Listed] = (1, 5, 15, 30)
+    resamples: Annotated[int, Field(ge=20)] = 500
+
+    splits: Annotated[tuple[Ratio, ...], NotEmpty, Listed] = ("4:3", "5:2", "6:1")
+    trials: Annotated[int, Field(ge=2)] = 10
+    models: Annotated[tuple[str, ...], AfterValidator(_model_names), Listed] = (
+        "zero",
+        "persistence",
+        "time-of-day",
+        "ar",
+        "glm",
+    )
+
+    @field_validator("target")
+    @classmethod
+    def _is_a_count(cls, target: str) -> str:
+        if target.lower() not in COUNTS:
+            raise ValueError(f"choose from {', '.join(COUNTS)}")
+        return target.lower()
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.inputs) == bool(self.dataset):
+            raise ValueError("give either inputs (your files) or a dataset")
+        return self
+
+    def task(self) -> Task:
+        return Task.model_validate(self.model_dump(include=set(ModelSettings.model_fields)))
+
+    def sources(self) -> tuple[list[str], ExtractionSettings]:
+        """The inputs, fetched if need be, and the settings under which to extract them."""
+        settings = ExtractionSettings.model_validate(self.model_dump(include=set(ExtractionSettings.model_fields)))
+        return [str(datasets.swiss_day())] if self.dataset else list(self.inputs), settings
+
+    @property
+    def credit(self) -> str:
+        return datasets.SWISS_CREDIT if self.dataset else ""
+
+
+def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None, quick: bool = False) -> Study:
+    """Read a study file or a bundled study. Paths in the file are relative to it; those in overrides are not."""
+    path = Path(name) if Path(name).is_file() else bundled.studies().get(str(name))
+    if path is None:
+        raise InputError(f"There is no study {name}. Give a TOML file, or one of: {', '.join(bundled.studies())}.")
+    try:
+        values = {key.lower(): value for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()}
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+    changes = _anchored(overrides or {}, Path.cwd())
+    for given, replaced in (("inputs", "dataset"), ("dataset", "inputs"), ("bbox", "sector"), ("sector", "bbox")):
+        if given in changes:
+            values.pop(replaced, None)
+    return Study.checked(_anchored(values, path.resolve().parent) | (QUICK if quick else {}) | changes, f"Study {name}")
+
+
+def _anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Make the paths among the values absolute."""
+    anchored = dict(values)
+    for key in ("sector", "routes"):
+        if isinstance(values.get(key), str):
+            anchored[key] = folder / Path(values[key]).expanduser()
+    inputs = [values["inputs"]] if isinstance(values.get("inputs"), str) else values.get("inputs")
+    if isinstance(inputs, list) and all(isinstance(given, str) for given in inputs):
+        paths = [Path(given).expanduser() for given in inputs]
+        anchored["inputs"] = [
+            str(folder / path if (folder / path).exists() else Path(glob.escape(str(folder))) / path) for path in paths
+        ]
+    return anchored
