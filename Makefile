@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export SECTORCAST_CACHE ?= $(CURDIR)/data/cache
+
+.PHONY: report test lint lab bench pins
+
+# For example: make report ARGS="simulated-week --quick"
+report: .venv/installed
+	$(BIN)/sectorcast report $(ARGS)
+
+test: .venv/installed
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy src
+
+lab: .venv/installed
+	$(BIN)/jupyter lab notebooks
+
+bench: .venv/installed
+	set -e; for benchmark in benchmarks/[a-z]*.py; do echo "== $$benchmark"; $(BIN)/python $$benchmark; done
+
+pins: .venv/installed
+	$(BIN)/pip list --format=freeze --exclude-editable --exclude pip > constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
