@@ -1,10 +1,12 @@
-"""The paper's central claim, that de-noising makes the exponent more accurate, put to known systems."""
+"""The paper's claims, put to series whose nature is known."""
 
 from collections.abc import Iterable
 from itertools import product
 
+import numpy as np
 import pandas as pd
 
+from sectorcast.chaos.lookalikes import LOOKALIKES
 from sectorcast.chaos.paper import identify
 from sectorcast.chaos.rosenstein import divergence
 from sectorcast.chaos.systems import SYSTEMS
@@ -29,3 +31,12 @@ def denoising_trial(length: int, noises: Iterable[float], seeds: Iterable[int]) 
             errors = [abs(curve.exponent / system.exponent - 1) for curve in curves]
             rows.append((name, noise, seed, fit, *errors))
     return pd.DataFrame(rows, columns=["system", "noise", "seed", "fit", "raw", "de-noised"])
+
+
+def false_alarms(length: int, seeds: range) -> pd.DataFrame:
+    """How many series of each kind, none of them chaotic, the paper's rule calls chaotic."""
+    rows = [
+        (kind, len(seeds), sum(identify(draw(np.random.default_rng(seed), length)).chaotic for seed in seeds))
+        for kind, draw in LOOKALIKES.items()
+    ]
+    return pd.DataFrame(rows, columns=["kind", "series", "called_chaotic"])

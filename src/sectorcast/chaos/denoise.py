@@ -17,7 +17,7 @@ def denoise(series: Floats) -> Floats:
     """De-noise each unbroken run as a whole. Every value then depends on later ones."""
     cleaned = series.copy()
     for run in runs(series):
-        cleaned[run] = _shrink(series[run])
+        cleaned[run] = _shrink(cleaned[run])
     return cleaned
 
 

@@ -13,6 +13,9 @@ from sectorcast.chaos.wolf import wolf_forecast
 from sectorcast.errors import NotAnalysable
 from sectorcast.units import Floats
 
+PAPER_COUNT, PAPER_LENGTH = 50, 256
+MAX_COUNT = 500
+
 PAPER = "Wolf as in the paper, against the de-noised series"
 LEAKY = "Wolf, de-noised as a whole"
 CAUSAL = "Wolf, de-noised causally"
@@ -48,8 +51,12 @@ class Holdout:
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("forecast")
 
 
-def forecast_holdout(series: Floats, count: int = 50, cycle: int | None = None) -> Holdout:
-    """Forecast each of the last `count` samples from the one before. `cycle` adds a seasonal mean."""
+def forecast_holdout(series: Floats, cycle: int | None = None) -> Holdout:
+    """Forecast the last samples, each from the one before. `cycle` adds a seasonal mean.
+
+    The paper takes 50 of 256. A longer series gives the same share, since 50 minutes often hold no conflict.
+    """
+    count = int(np.clip(len(series) * PAPER_COUNT // PAPER_LENGTH, PAPER_COUNT, MAX_COUNT))
     start = len(series) - count
     if start < MIN_SAMPLES:
         raise NotAnalysable(

@@ -4,6 +4,8 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.spatial.distance import pdist
 
 from sectorcast.chaos.embedding import Embedding
 from sectorcast.chaos.rosenstein import divergence
@@ -17,6 +19,7 @@ with warnings.catch_warnings():
 
 # nolds holds the distance between every two samples in memory.
 MAX_SAMPLES = 1500
+RADIUS_QUANTILES = (0.005, 0.1)
 
 
 def _stretch(series: Floats) -> Floats:
@@ -50,6 +53,15 @@ def cross_check(series: Floats, embedding: Embedding, steps: int) -> tuple[float
     return divergence(stretch, embedding, steps).exponent, nolds_exponent(stretch, embedding, steps)
 
 
+def _correlation_dimension(series: Floats, dimension: int) -> float:
+    """Over the smaller distances that occur: the default radii all fall short of the step between counts."""
+    distances = pdist(sliding_window_view(series, dimension))
+    smallest, largest = np.quantile(distances[distances > 0], RADIUS_QUANTILES) * (1 + 1e-9)
+    if largest < 1.1 * smallest:
+        return np.nan
+    return float(nolds.corr_dim(series, dimension, rvals=np.geomspace(smallest, largest, 10), fit="poly"))
+
+
 def supporting_measures(series: Floats, dimension: int, seed: int = 0) -> pd.DataFrame:
     """Three measures of the series and, for scale, of a shuffle of it. One that is undefined is NaN."""
     stretch = standardise(_stretch(series))
@@ -58,10 +70,10 @@ def supporting_measures(series: Floats, dimension: int, seed: int = 0) -> pd.Dat
         warnings.simplefilter("ignore", RuntimeWarning)  # they announce the undefined values
         table = {
             name: {
-                "correlation dimension": nolds.corr_dim(values, dimension, fit="poly"),
+                "correlation dimension": _correlation_dimension(values, dimension),
                 "sample entropy": nolds.sampen(values),
                 "Hurst exponent": nolds.hurst_rs(values, fit="poly"),
             }
-            for name, values in {"series": stretch, "shuffled": shuffled}.items()
+            for name, values in {"value": stretch, "shuffled": shuffled}.items()
         }
     return pd.DataFrame(table).replace([np.inf, -np.inf], np.nan).rename_axis("measure")

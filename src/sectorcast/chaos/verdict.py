@@ -83,8 +83,9 @@ class Verdict:
 
     def _surrogate_check(self, name: str, errors: Floats, kind: str) -> Check:
         beaten = int((self.error < errors).sum())
-        finding = f"the series is easier to predict than {beaten} of {len(errors)} {kind}"
-        return Check(name, beaten == len(errors), finding)
+        passed = beaten == len(errors)
+        share = "all" if passed else f"only {beaten} of"
+        return Check(name, passed, f"the series is easier to predict than {share} {len(errors)} {kind}")
 
 
 def judge(series: Floats, cycle: int | None = None, seed: int = 0) -> Verdict:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from sectorcast.errors import InputError
 from sectorcast.forecast.baselines import Autoregression, CountGlm, Persistence, TimeOfDay, Zero
+from sectorcast.forecast.chaotic import Analogue, Combination, Wolf
 from sectorcast.forecast.lstm import Lstm
 from sectorcast.forecast.model import Model
 from sectorcast.forecast.regressions import Ridge, Svr
@@ -17,6 +18,9 @@ MODELS: dict[str, type[Model]] = {
     "ridge": Ridge,
     "svr": Svr,
     "lstm": Lstm,
+    "wolf": Wolf,
+    "analogue": Analogue,
+    "combination": Combination,
 }
 
 

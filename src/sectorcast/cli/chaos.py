@@ -1,0 +1,59 @@
+"""`sectorcast chaos`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sectorcast.cli.terminal import print_table
+from sectorcast.errors import InputError
+from sectorcast.progress import console, progress
+
+
+def chaos(
+    file: Annotated[Path, typer.Argument(help="A series file, or an extraction folder.", metavar="FILE")],
+    column: Annotated[list[str] | None, typer.Option(help="May be repeated. Default: all numeric columns.")] = None,
+    cycle: Annotated[
+        int | None, typer.Option(min=1, help="Samples in a known cycle, such as a day. Default: the strongest found.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print an object keyed by column.")] = False,
+) -> None:
+    """Estimate each column's largest Lyapunov exponent, and test whether it is chaotic."""
+    from sectorcast.chaos.summary import summarise
+    from sectorcast.extract.folder import Extraction
+    from sectorcast.ingest.series_file import read_series
+
+    series = Extraction(file).series if file.is_dir() else read_series(file)
+    names = list(dict.fromkeys(column or series.columns))
+    if absent := [name for name in names if name not in series]:
+        raise InputError(f"{file} has no numeric column {absent[0]!r}. Choose from {', '.join(series.columns)}.")
+    results = {name: summarise(series[name].to_numpy(float), cycle) for name in progress(names, "Testing")}
+    if as_json:
+        print(json.dumps(results, indent=2, allow_nan=False))
+    else:
+        _print_readably(results)
+
+
+def _print_readably(results: dict[str, dict[str, Any]]) -> None:
+    import pandas as pd
+
+    rows = [
+        {
+            "column": name,
+            "lyapunov": _numbers(result["lyapunov"]),
+            "interval": _numbers(*result["lyapunov_interval"] or []),
+            "delay": str(result["delay"] or ""),
+            "dimension": str(result["dimension"] or ""),
+            "verdict": result["verdict"],
+            "paper's rule": result["paper_verdict"],
+        }
+        for name, result in results.items()
+    ]
+    print_table(pd.DataFrame(rows))
+    for name, result in results.items():
+        console.print(f"{name}: {result['reason']}")
+
+
+def _numbers(*values: float | None) -> str:
+    return " to ".join(f"{value:.3g}" for value in values if value is not None)
