@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveInt, field_validator, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from sectorcast import bundled, datasets
 from sectorcast.errors import InputError
 from sectorcast.forecast.task import ModelSettings, NotEmpty, Task
 from sectorcast.measures import COUNTS
 from sectorcast.settings import ExtractionSettings, Listed, Word
+from sectorcast.simulate import run as simulator
 
 # What `--quick` cuts down, unless an override sets it.
 QUICK = {
@@ -35,7 +36,9 @@ def _model_names(names: tuple[str, ...]) -> tuple[str, ...]:
 class Study(ExtractionSettings, ModelSettings):
     title: str = "Flight conflicts in a sector"
     inputs: Annotated[tuple[str, ...], Listed] = ()
-    dataset: Annotated[Literal["switzerland"] | None, Word] = None
+    dataset: Annotated[Literal["switzerland", "simulated-enroute", "simulated-approach"] | None, Word] = None
+    days: PositiveFloat = 1
+    simulated: bool = False
 
     max_lag: PositiveInt = 30
     time_scales_min: Annotated[tuple[Annotated[int, Field(ge=1, le=1440)], ...], NotEmpty, Listed] = (1, 5, 15, 30)
@@ -70,11 +73,23 @@ class Study(ExtractionSettings, ModelSettings):
     def sources(self) -> tuple[list[str], ExtractionSettings]:
         """The inputs, fetched if need be, and the settings under which to extract them."""
         settings = ExtractionSettings.model_validate(self.model_dump(include=set(ExtractionSettings.model_fields)))
-        return [str(datasets.swiss_day())] if self.dataset else list(self.inputs), settings
+        if self.dataset is None:
+            return list(self.inputs), settings
+        if self.dataset == "switzerland":
+            return [str(datasets.swiss_day())], settings
+        folder = simulator.simulated_folder(self.dataset.removeprefix("simulated-"), self.days, self.seed)
+        airspace = {"routes": self.routes or folder / simulator.ROUTES}
+        if not (self.sector or self.bbox):
+            airspace["sector"] = folder / simulator.SECTOR
+        return [str(folder / simulator.TRAFFIC)], settings.model_copy(update=airspace)
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.simulated or (self.dataset or "").startswith("simulated")
 
     @property
     def credit(self) -> str:
-        return datasets.SWISS_CREDIT if self.dataset else ""
+        return datasets.SWISS_CREDIT if self.dataset == "switzerland" else ""
 
 
 def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None, quick: bool = False) -> Study:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sectorcast.cli import backtest, chaos, extract, report
+from sectorcast.cli import backtest, chaos, extract, report, simulate
 from sectorcast.errors import SectorcastError
 from sectorcast.progress import console
 
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command()(report.report)
 app.command()(extract.extract)
 app.command()(backtest.backtest)
+app.command()(simulate.simulate)
 app.command()(chaos.chaos)
 
 

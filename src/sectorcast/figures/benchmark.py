@@ -21,7 +21,7 @@ def errors_by_split(scores: pd.DataFrame) -> Figure:
                 place = splits.get_indexer(runs["split"]) + 0.6 * (number / max(len(models) - 1, 1) - 0.5)
                 panel.plot(place, runs[metric], "os^Dv"[number % 5], color=f"C{number}", alpha=0.8, label=model)
             panel.set_xticks(range(len(splits)), splits)
-            panel.set(title=target, ylabel=label, xlabel="Training to test", ylim=(0, None))
+            panel.set(title=target, ylabel=label, xlabel="Training to test", ylim=(0, 1.1 * group[metric].max() or 1))
             panel.grid(False, axis="x")
     legend_above(figure, axes[0, 0])
     return figure

@@ -29,7 +29,7 @@ def overlay(series: pd.DataFrame, traffic: Sequence[str], index: str) -> Figure:
         row[0].set_ylabel(LABELS[name], color=BLUE)
         twin.set_ylabel("Least index", color=ORANGE)
     for panel in axes[-1]:
-        time_axis(panel)
+        time_axis(panel, most_ticks=7)
     return figure
 
 

@@ -33,8 +33,8 @@ def panels(rows: int = 1, columns: int = 1, height_in: float = 3.4, **options: o
     return figure, np.asarray(figure.subplots(rows, columns, squeeze=False, **options))  # type: ignore[call-overload]
 
 
-def time_axis(axes: Axes) -> None:
-    locator = matplotlib.dates.AutoDateLocator(maxticks=9)
+def time_axis(axes: Axes, most_ticks: int = 9) -> None:
+    locator = matplotlib.dates.AutoDateLocator(minticks=3, maxticks=most_ticks)
     axes.xaxis.set(major_locator=locator, major_formatter=matplotlib.dates.ConciseDateFormatter(locator))
     axes.set_xlabel("Time (UTC)")
 

@@ -8,6 +8,7 @@ from sectorcast.measures import TRAFFIC
 from sectorcast.significance import with_holm
 
 CASE = ["target", "split"]
+TESTED_LOSSES = {"mae_of_mean": "absolute", "mae": "absolute, of the median", "mse": "squared"}
 RUN = [*CASE, "model", "inputs"]
 
 
@@ -71,11 +72,9 @@ def inputs_against_counts(experiment: Experiment) -> pd.DataFrame:
 def _tests(forecasts: pd.DataFrame, varied: str, reference: str) -> pd.DataFrame:
     """Diebold-Mariano tests on each period's loss, averaged over trials, corrected over all cases together."""
     keys = [forecasts[name] for name in (*CASE, varied, "time")]
-    by_period = losses(forecasts)[["mae_of_mean", "mse"]].groupby(keys, sort=False).mean()
+    by_period = losses(forecasts)[list(TESTED_LOSSES)].groupby(keys, sort=False).mean()
     rows = []
-    for case, table in by_period.rename(columns={"mae_of_mean": "absolute", "mse": "squared"}).groupby(
-        CASE, sort=False
-    ):
+    for case, table in by_period.rename(columns=TESTED_LOSSES).groupby(CASE, sort=False):
         for loss, column in table.droplevel(CASE).items():
             wide = column.unstack(varied, sort=False)
             for name in wide.columns.drop(reference):

@@ -45,18 +45,21 @@ class Run:
         display(Markdown(text))
 
     def figure(self, figure: Figure, name: str, caption: str) -> None:
+        if self.study.is_simulated:
+            figure.text(0, 0, "Simulated data", color=theme.RED, fontweight="bold", va="bottom")
         figure.savefig(self._path("figures", f"{name}.svg"), metadata={"Date": None, "Creator": None})
         picture = BytesIO()
         figure.savefig(picture, format="png", metadata={"Software": None})
         display(Image(picture.getvalue(), alt=caption))
-        display(HTML(f'<p class="caption" data-file="figures/{name}.svg">{html.escape(caption)}</p>'))
+        self._caption(f"figures/{name}.svg", caption)
 
     def table(self, table: pd.DataFrame, name: str, caption: str, shown: pd.DataFrame | None = None) -> None:
         """Save `table`, and show it, or the part of it in `shown`."""
-        write_csv(table, self._path("tables", f"{name}.csv"))
+        saved = table.assign(study_data="simulated") if self.study.is_simulated else table
+        write_csv(saved, self._path("tables", f"{name}.csv"))
         shown = table if shown is None else shown
-        cells = shown.astype(object).map(_cell).rename(columns=_heading)
-        display(HTML(f'<p class="caption" data-file="tables/{name}.csv">{html.escape(caption)}</p>'))
+        cells = shown.astype(object).map(_cell).set_axis(map(_heading, shown.columns), axis=1)
+        self._caption(f"tables/{name}.csv", caption)
         display(HTML(f'<div class="table">{cells.to_html(index=False, border=0)}</div>'))
 
     @contextmanager
@@ -70,6 +73,10 @@ class Run:
     def skipped(self, reasons: Mapping[str, str]) -> None:
         for what, reason in reasons.items():
             self._note(f"Left out: {what}.", reason)
+
+    def _caption(self, file: str, caption: str) -> None:
+        label = " (Simulated study.)" if self.study.is_simulated else ""
+        display(HTML(f'<p class="caption" data-file="{file}">{html.escape(caption)}{label}</p>'))
 
     def _note(self, heading: str, reason: str) -> None:
         if heading + reason not in self._said:

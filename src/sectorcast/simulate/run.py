@@ -1,0 +1,115 @@
+"""A whole simulation, written as ordinary input files."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sectorcast.datasets import cache_folder
+from sectorcast.errors import InputError
+from sectorcast.output import publishing, write_csv
+from sectorcast.progress import progress
+from sectorcast.simulate.controller import Action, Controller
+from sectorcast.simulate.flights import STEP_S, entry_times_s, hourly_drift, planned_path
+from sectorcast.simulate.scenarios import SCENARIOS, Scenario
+from sectorcast.simulate.surveillance import START_S, address, observe, to_lon_lat
+from sectorcast.times import to_timestamps
+from sectorcast.units import DAY_S
+
+MOST_DAYS = 100
+MEAN_WIND_KT, WIND_SPREAD_KT = (35, 0), 20
+TRAFFIC, SECTOR, ROUTES = "simulated-traffic.parquet", "simulated-sector.geojson", "simulated-routes.geojson"
+ACTIONS, ACTION_SERIES, STUDY = "simulated-actions.csv", "simulated-action-series.csv", "simulated-study.toml"
+
+
+@dataclass(frozen=True)
+class Simulation:
+    name: str
+    seed: int
+    length_s: int
+    reports: pd.DataFrame
+    actions: pd.DataFrame  # one row for each instruction; among n aircraft its `conflict_amount` is n - 1
+
+    @property
+    def action_series(self) -> pd.DataFrame:
+        """The chaos paper's series: the amount of conflict acted on in each period, indexed by its start."""
+        period_s = SCENARIOS[self.name].period_s
+        starts = to_timestamps(START_S + np.arange(0, self.length_s, period_s)).rename("time")
+        amounts = self.actions.groupby(self.actions["time"].dt.floor(f"{period_s}s"))[["conflict_amount"]].sum()
+        return amounts.reindex(starts, fill_value=0)
+
+    def write(self, out: Path) -> None:
+        scenario = SCENARIOS[self.name]
+        ring = to_lon_lat(np.array([*scenario.outline_km, scenario.outline_km[0]])).round(5).tolist()
+        lines = [to_lon_lat(np.array(flow.points_km)).round(5).tolist() for flow in scenario.flows]
+        levels = {"floor_fl": scenario.floor_fl, "ceiling_fl": scenario.ceiling_fl}
+        study = {
+            "title": f"Simulated {self.name} traffic, seed {self.seed}",
+            "simulated": True,
+            "inputs": [TRAFFIC],
+            "sector": SECTOR,
+            "routes": ROUTES,
+            "rules": scenario.rules,
+            "period_s": scenario.period_s,
+        }
+        with publishing(out, [TRAFFIC, SECTOR, ROUTES, ACTIONS, ACTION_SERIES, STUDY]) as folder:
+            self.reports.to_parquet(folder / TRAFFIC, index=False)
+            (folder / SECTOR).write_text(_geojson("Polygon", [ring], {"name": "Simulated sector"} | levels))
+            (folder / ROUTES).write_text(_geojson("MultiLineString", lines, {"name": "Simulated routes"}))
+            write_csv(self.actions, folder / ACTIONS)
+            write_csv(self.action_series.reset_index(), folder / ACTION_SERIES)
+            (folder / STUDY).write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in study.items()))
+
+
+def simulate(name: str, days: float, seed: int) -> Simulation:
+    if name not in SCENARIOS:
+        raise InputError(f"There is no simulation {name!r}. Choose {' or '.join(SCENARIOS)}.")
+    if not 0.01 <= days <= MOST_DAYS or seed < 0:
+        raise InputError(f"A simulation takes 0.01 to {MOST_DAYS} days, and a seed of 0 or more.")
+    length_s = round(days * DAY_S / 60) * 60
+    demand, control, receiver = np.random.default_rng(seed).spawn(3)
+    controller = _fly(SCENARIOS[name], -(-length_s // 3600), demand, control)
+    reports = observe(controller.flights, length_s, receiver)
+    return Simulation(name, seed, length_s, reports, _action_table(controller.actions, length_s))
+
+
+def simulated_folder(name: str, days: float, seed: int) -> Path:
+    """The files of a simulation, made once and then kept in the cache until the simulator changes."""
+    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    folder = cache_folder() / "simulated" / f"{name}-{days:g}-{seed}-{hashlib.sha256(code).hexdigest()[:8]}"
+    if not (folder / STUDY).is_file():
+        simulate(name, days, seed).write(folder)
+    return folder
+
+
+def _fly(scenario: Scenario, hours: int, demand: np.random.Generator, control: np.random.Generator) -> Controller:
+    wind_kt = MEAN_WIND_KT + WIND_SPREAD_KT * np.column_stack([hourly_drift(hours + 1, demand) for _ in range(2)])
+    shares = np.array([flow.share for flow in scenario.flows])
+    controller = Controller(scenario, control)
+    for entry_s in progress(entry_times_s(scenario, hours, demand).tolist(), "Simulating"):
+        flow = scenario.flows[demand.choice(len(shares), p=shares / shares.sum())]
+        path = planned_path(flow, wind_kt[int(entry_s // 3600) + 1], demand)
+        controller.admit(int(entry_s // STEP_S), path, rejoins=bool(flow.profile))
+    return controller
+
+
+def _action_table(actions: list[Action], length_s: int) -> pd.DataFrame:
+    actions = sorted((action for action in actions if 0 <= action.step * STEP_S < length_s), key=lambda a: a.step)
+    columns = {
+        "time": to_timestamps([START_S + action.step * STEP_S for action in actions]),
+        "aircraft": [address(action.flights[0]) for action in actions],
+        "others": [" ".join(map(address, action.flights[1:])) for action in actions],
+        "manoeuvre": [action.manoeuvre for action in actions],
+        "late": [action.late for action in actions],
+        "conflict_amount": np.array([len(action.flights) - 1 for action in actions], dtype=int),
+    }
+    return pd.DataFrame(columns)
+
+
+def _geojson(kind: str, coordinates: list[Any], properties: dict[str, Any]) -> str:
+    feature = {"type": "Feature", "properties": properties, "geometry": {"type": kind, "coordinates": coordinates}}
+    return json.dumps({"type": "FeatureCollection", "features": [feature]})

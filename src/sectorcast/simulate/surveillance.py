@@ -1,0 +1,65 @@
+"""What a receiver would make of the flights: jitter, 25 ft steps and dropouts."""
+
+import numpy as np
+import pandas as pd
+import pyproj
+from scipy.signal import lfilter
+
+from sectorcast.simulate.controller import Flight
+from sectorcast.simulate.flights import STEP_S
+from sectorcast.times import to_timestamps
+from sectorcast.units import KMH_PER_KT, Floats
+
+START_S = 1_704_067_200  # Monday 1 January 2024
+CENTRE_LON, CENTRE_LAT = -40, 30
+PLANE = pyproj.Proj(proj="aeqd", lat_0=CENTRE_LAT, lon_0=CENTRE_LON, ellps="WGS84", units="km")
+JITTER_KM = 0.02
+WANDER_FT = 12
+LOST_SHARE = 0.03
+DROPOUT_SHARE = 0.08  # of flights; each loses one stretch of up to `DROPOUT_STEPS`
+DROPOUT_STEPS = 24
+
+
+def address(number: int) -> str:
+    return f"{0xD00000 + number:06x}"
+
+
+def to_lon_lat(points_km: Floats) -> Floats:
+    return np.column_stack(PLANE(*np.asarray(points_km, dtype=float).T, inverse=True))
+
+
+def observe(flights: list[Flight], length_s: float, rng: np.random.Generator) -> pd.DataFrame:
+    """Reports about every 10 s, each flight on its own clock, in the `traffic` column layout."""
+    table = np.concatenate([_heard(flight, rng) for flight in flights])
+    table = table[(table[:, 1] >= 0) & (table[:, 1] < length_s)]
+    number, time_s, east_km, north_km, altitude_ft, east_kms, north_kms, climb_fts = table[np.argsort(table[:, 1])].T
+    longitude, latitude = to_lon_lat(np.column_stack([east_km, north_km]) + rng.normal(0, JITTER_KM, (len(table), 2))).T
+    grid_north_deg = (longitude - CENTRE_LON) * np.sin(np.radians((latitude + CENTRE_LAT) / 2))
+    track_deg = np.degrees(np.arctan2(east_kms, north_kms)) + grid_north_deg + rng.normal(0, 0.15, len(table))
+    numbers = range(len(flights))
+    columns = {
+        "timestamp": to_timestamps(START_S + time_s),
+        "icao24": pd.Index([address(n) for n in numbers]).take(number.astype(int)),
+        "callsign": pd.Index([f"SIM{n % 10_000:04d}" for n in numbers]).take(number.astype(int)),
+        "latitude": latitude.round(5),
+        "longitude": longitude.round(5),
+        "altitude": np.round(altitude_ft / 25) * 25,
+        "groundspeed": (np.hypot(east_kms, north_kms) * 3600 / KMH_PER_KT + rng.normal(0, 1, len(table))).round(1),
+        "track": track_deg.round(2) % 360,
+        "vertical_rate": np.round((60 * climb_fts + rng.normal(0, 35, len(table))) / 64) * 64,
+    }
+    return pd.DataFrame(columns)
+
+
+def _heard(flight: Flight, rng: np.random.Generator) -> Floats:
+    """Rows of flight number, time, position and velocity."""
+    moves = np.diff(flight.path, axis=0)
+    count = len(moves)
+    share = np.clip(rng.random() + rng.normal(0, 0.03, count), 0, 0.99)
+    place = flight.path[:-1] + moves * share[:, None]
+    place[:, 2] += lfilter([WANDER_FT * np.sqrt(1 - 0.95**2)], [1, -0.95], rng.normal(size=count))
+    heard = rng.random(count) > LOST_SHARE
+    if rng.random() < DROPOUT_SHARE:
+        heard[rng.integers(count) :][: rng.integers(DROPOUT_STEPS)] = False
+    time_s = (flight.first_step + np.arange(count) + share) * STEP_S
+    return np.column_stack([np.full(count, flight.number), time_s, place, moves / STEP_S])[heard]
