@@ -1,10 +1,11 @@
 """Progress on standard error, when that is a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress, track
 
 Item = TypeVar("Item")
 
@@ -13,3 +14,11 @@ console = Console(stderr=True, force_jupyter=False, highlight=False, markup=Fals
 
 def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
     return track(items, description, console=console, transient=True, disable=not console.is_terminal)
+
+
+@contextmanager
+def progress_in_bytes(total: int, description: str) -> Iterator[Callable[[int], None]]:
+    """Yields the function to call with each number of bytes read."""
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda count: bar.advance(task, count)

@@ -1,5 +1,6 @@
 """The settings that decide what an extraction holds, and their validation."""
 
+import datetime as dt
 import difflib
 import re
 from collections.abc import Mapping
@@ -20,6 +21,8 @@ from pydantic import (
 )
 
 from sectorcast.errors import InputError
+from sectorcast.times import to_zone
+from sectorcast.units import FACTORS, unit_named
 
 
 def _as_list(value: Any) -> Any:
@@ -36,6 +39,36 @@ def _as_seconds(value: Any) -> Any:
     return value
 
 
+def _as_table(value: Any) -> Any:
+    """Let a table be written as `a=x,b=y`, and its keys in any letter case."""
+    if isinstance(value, str):
+        value = [value]
+    if isinstance(value, list):
+        pairs = [pair.partition("=") for text in value for pair in re.split(r",(?=\s*\w+\s*=)", str(text))]
+        if not all(equals for _, equals, _ in pairs):
+            raise ValueError("write ROLE=NAME, as in altitude=alt_ft")
+        value = {key: name.strip() for key, _, name in pairs}
+    return {str(key).strip().lower(): name for key, name in value.items()} if isinstance(value, dict) else value
+
+
+def _unit_of(quantity: str) -> AfterValidator:
+    def standard(spelling: str) -> str:
+        if unit := unit_named(quantity, spelling):
+            return unit
+        raise ValueError(f"give one of {', '.join(FACTORS[quantity])}")
+
+    return AfterValidator(standard)
+
+
+def _known_zone(name: str) -> str:
+    to_zone(name.strip())
+    return name.strip()
+
+
+Role = Literal[
+    "time", "date", "position_time", "position_age", "address", "callsign", "flight_id",
+    "latitude", "longitude", "position", "altitude", "speed", "track", "climb", "ground",
+]  # fmt: skip
 Listed = BeforeValidator(_as_list)
 Word = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Moment = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
@@ -55,7 +88,7 @@ class Settings(BaseModel):
 
     @classmethod
     def _explain(cls, problem: Mapping[str, Any]) -> str:
-        name = ".".join(str(part) for part in problem["loc"] if isinstance(part, str))
+        name = ".".join(str(part) for part in problem["loc"] if isinstance(part, str) and part != "[key]")
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             similar = difflib.get_close_matches(name.lower(), cls.model_fields, n=1)
@@ -65,7 +98,19 @@ class Settings(BaseModel):
 
 
 class ExtractionSettings(Settings):
+    columns: Annotated[dict[Role, str], BeforeValidator(_as_table)] = {}
+    altitude_unit: Annotated[str, _unit_of("altitude")] | None = None
+    speed_unit: Annotated[str, _unit_of("speed")] | None = None
+    climb_unit: Annotated[str, _unit_of("climb")] | None = None
+    time_unit: Annotated[Literal["s", "ms", "days"] | None, Word] = None
+    time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
+    date: dt.date | None = None
+    date_order: Annotated[Literal["dmy", "mdy"] | None, Word] = None
+    skip_damaged: bool = False
+
     sector: Path | None = None
+    feature: Annotated[tuple[str, ...], Listed] = ()
+    circle: Annotated[tuple[float, float, float] | None, Listed] = None
     bbox: Annotated[tuple[float, float, float, float] | None, Listed] = None
     floor_fl: Annotated[float, Field(ge=-20, le=999)] | None = None
     ceiling_fl: Annotated[float, Field(ge=0, le=999)] | None = None
@@ -85,8 +130,10 @@ class ExtractionSettings(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.sector and self.bbox:
-            raise ValueError("give a sector file or a bbox, not both")
+        if sum(map(bool, (self.sector, self.bbox, self.circle))) > 1:
+            raise ValueError("give only one of a sector file, a bbox and a circle")
+        if self.feature and not self.sector:
+            raise ValueError("feature chooses from a sector file, so give one")
         if self.floor_fl is not None and self.ceiling_fl is not None and self.floor_fl > self.ceiling_fl:
             raise ValueError("the floor is above the ceiling")
         if self.tolerance_ft >= self.vertical_ft:

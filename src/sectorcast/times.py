@@ -1,5 +1,10 @@
 """Conversions between Unix seconds and UTC timestamps."""
 
+import re
+import zoneinfo
+from datetime import UTC, timedelta, timezone, tzinfo
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -20,3 +25,16 @@ def to_seconds(times: ArrayLike) -> Floats:
 
 def iso(time_s: float) -> str:
     return f"{to_timestamps([time_s])[0]:%Y-%m-%dT%H:%M:%SZ}"
+
+
+@cache
+def to_zone(name: str) -> tzinfo:
+    """From a name such as Europe/Zurich, in any letter case, or an offset such as +08:00 or UTC-5."""
+    if name.upper() in ("UTC", "GMT", "Z"):
+        return UTC
+    if match := re.fullmatch(r"(?:UTC|GMT)?([+-]?)(1[0-4]|0?\d)(?::?([0-5]\d))?", name.upper()):
+        return timezone(timedelta(hours=int(match[2]), minutes=int(match[3] or 0)) * (-1 if match[1] == "-" else 1))
+    for known in zoneinfo.available_timezones():
+        if known.lower() == name.lower().replace(" ", "_"):
+            return zoneinfo.ZoneInfo(known)
+    raise ValueError("give a zone such as Europe/Zurich, or an offset such as +08:00")

@@ -6,13 +6,14 @@ from math import isfinite
 import numpy as np
 import shapely
 
-from sectorcast.airspace import geojson
+from sectorcast.airspace.files import read_blocks, read_legs
+from sectorcast.airspace.outlines import circle_outline
 from sectorcast.airspace.routes import Routes
 from sectorcast.airspace.rules import RULES, Rules
 from sectorcast.airspace.sector import Block, Sector, box_outline
 from sectorcast.errors import InputError
 from sectorcast.settings import ExtractionSettings
-from sectorcast.units import M_PER_NM
+from sectorcast.units import FT_PER_FLIGHT_LEVEL, M_PER_NM
 
 
 def load_rules(settings: ExtractionSettings) -> Rules:
@@ -23,7 +24,9 @@ def load_rules(settings: ExtractionSettings) -> Rules:
 def load_sector(settings: ExtractionSettings) -> Sector:
     """A block's own levels are narrowed by the settings; the rules fill in where neither gives one."""
     if settings.sector:
-        drawn = geojson.read_blocks(settings.sector)
+        drawn = read_blocks(settings.sector, settings.feature)
+    elif settings.circle:
+        drawn = [Block(circle_outline(*settings.circle))]
     else:
         drawn = [Block(box_outline(*settings.bbox) if settings.bbox else None)]
     rules = load_rules(settings)
@@ -44,11 +47,13 @@ def load_sector(settings: ExtractionSettings) -> Sector:
 
 
 def load_routes(settings: ExtractionSettings, sector: Sector) -> Routes | None:
-    """The route file's segments that touch the sector, or None when routes are to be learnt."""
+    """The route file's segments that touch the sector at its levels, or None when routes are to be learnt."""
     if settings.routes is None:
         return None
-    routes = geojson.read_routes(settings.routes)
-    if sector.outlines:
+    legs, levels_fl = read_legs(settings.routes)
+    limits_fl = np.array([sector.limits_ft(block) for block in sector.blocks]) / FT_PER_FLIGHT_LEVEL
+    routes = Routes.from_legs(legs[(levels_fl[:, 1] >= limits_fl.min()) & (levels_fl[:, 0] <= limits_fl.max())])
+    if sector.outlines and len(routes):
         ends = routes.ends.copy()
         ends[..., 0] = np.unwrap(ends[..., 0], period=360)
         area = shapely.union_all(sector.outlines)

@@ -11,7 +11,7 @@ from sectorcast.airspace.load import load_routes, load_sector
 from sectorcast.airspace.sector import Sector, describe_bounds
 from sectorcast.errors import InputError
 from sectorcast.extract.folder import ENTRIES, Extraction, write_folder
-from sectorcast.extract.store import ReportStore, ReportWriter
+from sectorcast.extract.store import HOUR_S, ReportStore, ReportWriter
 from sectorcast.extract.windows import Airspace
 from sectorcast.ingest.intake import Intake
 from sectorcast.ingest.outages import Coverage
@@ -37,6 +37,7 @@ def extract(inputs: Iterable[str | Path], out: Path | str, settings: ExtractionS
     with publishing(Path(out), ENTRIES) as folder:
         coverage, extent = _store_reports(files, folder / "reports", sector, settings, intake)
         airspace = Airspace(ReportStore(folder / "reports"), sector, settings, *_span_s(coverage, settings, intake))
+        intake.sampling_interval_s = _sampling_interval_s(airspace.store, settings)
         if routes is None:
             routes = airspace.learn_routes()
         # A listed outage includes its start; a silence begins just after the last report.
@@ -74,23 +75,40 @@ def _store_reports(
     coverage, writer = Coverage(), ReportWriter(folder)
     margin_m = TOP_CLOSING_SPEED_MS * max(settings.look_ahead_s, 300)
     low, high = np.full(3, np.nan), np.full(3, np.nan)
-    for path in progress(files, "Reading"):
-        for table in read_reports(path, settings, intake):
-            reports = screen(table, intake)
-            coverage.add(reports)
-            place = reports[["longitude", "latitude", "altitude_ft"]]
-            low, high = np.fmin(low, place.min().to_numpy()), np.fmax(high, place.max().to_numpy())
-            reports = intake.drop(reports, reports["on_ground"].to_numpy(bool), "on the ground")
-            near = sector.near(reports["latitude"].to_numpy(), reports["longitude"].to_numpy(), margin_m)
-            writer.add(intake.drop(reports, ~near, "far from the sector"))
+    for table in read_reports(files, settings, intake):
+        reports = screen(table, intake)
+        coverage.add(reports)
+        place = reports[["longitude", "latitude", "altitude_ft"]]
+        low, high = np.fmin(low, place.min().to_numpy()), np.fmax(high, place.max().to_numpy())
+        reports = intake.drop(reports, reports["on_ground"].to_numpy(bool), "on the ground")
+        near = sector.near(reports["latitude"].to_numpy(), reports["longitude"].to_numpy(), margin_m)
+        writer.add(intake.drop(reports, ~near, "far from the sector"))
     writer.flush()
     return coverage, f"{low[2]:,.0f} to {high[2]:,.0f} ft, {describe_bounds(*low[:2], *high[:2])}"
+
+
+def _sampling_interval_s(store: ReportStore, settings: ExtractionSettings) -> float | None:
+    """The median time between an aircraft's reports in the busiest hour."""
+    if not store.rows_by_hour:
+        return None
+    hour_s = max(store.rows_by_hour, key=store.rows_by_hour.__getitem__)
+    reports = store.read(hour_s, hour_s + HOUR_S)[["aircraft", "time_s"]].sort_values("time_s")
+    steps_s = reports.groupby("aircraft")["time_s"].diff()
+    if not len(steps_s := steps_s[steps_s > 0]):
+        return None
+    if (interval_s := round(float(steps_s.median()), 2)) > settings.max_gap_s:
+        raise InputError(
+            f"An aircraft's reports are typically {interval_s:g} s apart, and no track is drawn across more than "
+            f"{settings.max_gap_s:g} s, so conflicts would be missed. Use denser data, or raise max_gap_s and "
+            "treat the events as rough."
+        )
+    return interval_s
 
 
 def _span_s(coverage: Coverage, settings: ExtractionSettings, intake: Intake) -> tuple[float, float]:
     heard_s = coverage.stretches_s()
     if not len(heard_s):
-        reasons = "".join(f", {count:,} with {reason}" for reason, count in intake.dropped.items())
+        reasons = "".join(f", {count:,} with {reason}" for reason, count in (+intake.dropped).items())
         raise InputError(
             f"The input has no usable report ({intake.rows_read:,} rows{reasons}). "
             "Each needs an aircraft, a time and a position."

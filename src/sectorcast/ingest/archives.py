@@ -33,9 +33,11 @@ def stop(error: Damaged) -> NoReturn:
     raise error
 
 
-def unpack(parts: list[Path], name: str, on_damage: OnDamage = stop) -> Iterator[Source]:
+def unpack(
+    parts: list[Path], name: str, on_damage: OnDamage = stop, on_read: Callable[[int], None] | None = None
+) -> Iterator[Source]:
     """Each plain file within a file. One must be read before the next is asked for."""
-    file = Parts(parts)
+    file = Parts(parts, on_read)
     yield from _unpack(name, file, file, on_damage, MAX_NESTING)
 
 

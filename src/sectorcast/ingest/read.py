@@ -1,55 +1,130 @@
-"""Reading the `traffic` column layout from CSV, Parquet or JSON."""
+"""Reports from any supported files, each recognised by its content, in chunks of bounded size."""
 
+import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sectorcast.errors import InputError
+from sectorcast.ingest.archives import unpack
+from sectorcast.ingest.faults import Damaged, NotTraffic, printable, quoted
+from sectorcast.ingest.formats import opensky_rest, readsb
+from sectorcast.ingest.formats.layouts import AVIATION_UNITS
+from sectorcast.ingest.formats.sbs import is_sbs, read_sbs
+from sectorcast.ingest.formats.table import read_table
+from sectorcast.ingest.formats.unread import IS_SECTOR, refuse_unread
+from sectorcast.ingest.identity import identify
 from sectorcast.ingest.intake import Intake
-from sectorcast.ingest.reports import identify, tidy_text
+from sectorcast.ingest.reading import Reading
+from sectorcast.ingest.sources import join_parts
+from sectorcast.ingest.streams import Source
+from sectorcast.ingest.tables.opening import open_table
+from sectorcast.ingest.tables.records import BadLine, is_json, json_values, open_records
+from sectorcast.ingest.tables.table import CHUNK_ROWS
+from sectorcast.progress import progress_in_bytes
 from sectorcast.settings import ExtractionSettings
-from sectorcast.times import to_seconds
-from sectorcast.units import Floats
 
-REQUIRED = ["timestamp", "latitude", "longitude", "altitude"]
-NUMBERS = {
-    "latitude": "latitude",
-    "longitude": "longitude",
-    "altitude": "altitude_ft",
-    "groundspeed": "groundspeed_kt",
-    "track": "track_deg",
-    "vertical_rate": "vertical_rate_fpm",
-}
+DOCUMENT_FORMATS = [
+    ("readsb trace", AVIATION_UNITS, readsb.is_trace, readsb.read_trace),
+    ("readsb snapshot", AVIATION_UNITS, readsb.is_snapshot, readsb.read_snapshot),
+    ("OpenSky REST snapshot", opensky_rest.UNITS, opensky_rest.is_states, opensky_rest.read_states),
+]
+SKIP_REMEDY = " To go on without it, add -p skip_damaged=true."
+MAX_WAITING_TABLES = 2_000
 
 
-def read_reports(path: Path, settings: ExtractionSettings, intake: Intake) -> Iterator[pd.DataFrame]:
+def read_reports(files: list[Path], settings: ExtractionSettings, intake: Intake) -> Iterator[pd.DataFrame]:
     """Yield tables with the columns of `reports.COLUMNS` and `on_ground`."""
-    try:
-        if ".parquet" in path.suffixes:
-            table = pd.read_parquet(path)
-        elif ".json" in path.suffixes:
-            table = pd.read_json(path, dtype=False)
-        else:
-            table = pd.read_csv(path, dtype={"icao24": str, "callsign": str, "flight_id": str})
-        if missing := [name for name in REQUIRED if name not in table]:
-            raise InputError(f"{path} has no column {', '.join(missing)}. It has {', '.join(table.columns)}.")
-        reports = table.reindex(columns=list(NUMBERS)).astype(float).rename(columns=NUMBERS)
-        reports["time_s"] = _seconds(table["last_position" if "last_position" in table else "timestamp"])
-    except ValueError as error:
-        raise InputError(f"{path} cannot be read: {error}") from error
-    reports["aircraft"] = identify(table)
-    reports["callsign"] = tidy_text(table.reindex(columns=["callsign"])["callsign"])
-    reports["altitude_ft"] = reports["altitude_ft"].round()
-    reports["on_ground"] = table["onground"].eq(True) if "onground" in table else False
-    intake.files.append({"name": path.name, "format": "traffic", "rows": len(table)})
-    intake.rows_read += len(table)
-    yield reports
+    waiting: list[pa.Table] = []
+    rows = 0
+    for reports in _read_files(files, settings, intake):
+        waiting.append(reports)
+        rows += len(reports)
+        if rows >= CHUNK_ROWS / 2 or len(waiting) >= MAX_WAITING_TABLES:
+            yield identify(pa.concat_tables(waiting)).to_pandas()
+            waiting, rows = [], 0
+    if rows:
+        yield identify(pa.concat_tables(waiting)).to_pandas()
 
 
-def _seconds(column: pd.Series) -> Floats:
-    if not pd.api.types.is_numeric_dtype(column):
-        return to_seconds(pd.to_datetime(column, utc=True, format="ISO8601"))
-    values = column.to_numpy(float)
-    return np.where(values > 1e11, values / 1000, values)
+def _read_files(files: list[Path], settings: ExtractionSettings, intake: Intake) -> Iterator[pa.Table]:
+    def on_damage(error: Damaged) -> None:
+        if not settings.skip_damaged:
+            is_all_there_is = len(files) == 1 and str(error).startswith(f"{files[0].name} ")
+            raise InputError(f"{error}{'' if is_all_there_is else SKIP_REMEDY}") from error
+        intake.problem(str(error))
+
+    undated: list[str] = []
+    root = os.path.commonpath([path.parent for path in files]) if files else ""
+    with progress_in_bytes(sum(path.stat().st_size for path in files), "Reading") as advance:
+        for path, parts in join_parts(files).items():
+            name = printable(path.relative_to(root).as_posix())
+            for source in unpack(parts, name, on_damage, advance):
+                reading = Reading(source.name, settings, intake)
+                try:
+                    for reports in _read_source(source, reading):
+                        reading.rows += len(reports)
+                        intake.rows_read += len(reports)
+                        yield reports
+                except NotTraffic as error:
+                    intake.pass_over(str(error))
+                except Damaged as error:
+                    on_damage(error)
+                else:
+                    intake.add_file(name, reading.description, reading.rows)
+                    undated += [source.name] * reading.on_nominal_day
+                if len(undated) > 1:
+                    raise InputError(
+                        f"{' and '.join(undated)} have times but no date. Put each file's date in its name, as in "
+                        "2024-06-01, or add -p date=2024-06-01 if all are of one day."
+                    )
+    if not intake.rows_read and (reasons := intake.passed_over + intake.problems):
+        raise InputError(max(reasons, key=lambda reason: "column" in reason))
+
+
+def _read_source(source: Source, reading: Reading) -> Iterator[pa.Table]:
+    refuse_unread(source)
+    if is_json(source):
+        yield from _read_json(source, reading)
+    elif is_sbs(source):
+        yield from read_sbs(source, reading)
+    else:
+        with open_table(source) as table:
+            yield from read_table(table, reading)
+
+
+def _read_json(source: Source, reading: Reading) -> Iterator[pa.Table]:
+    rest, leading = json_values(source), []
+    for value in rest:
+        leading.append(value)
+        if isinstance(value, dict) or len(leading) > 100:
+            break
+    first, values = leading[-1] if leading and isinstance(leading[-1], dict) else {}, chain(leading, rest)
+    if first.keys() & {"features", "geometry", "coordinates", "shapes", "items"}:
+        raise NotTraffic(f"{source.name} is {IS_SECTOR}.")
+    for name, units, is_format, read in DOCUMENT_FORMATS:
+        if is_format(first):
+            yield from _read_documents(values, read, name, reading)
+            reading.describe(name, units)
+            return
+    yield from read_table(open_records(source.name, values), reading)
+
+
+def _read_documents(documents: Iterator[Any], read: Any, format_name: str, reading: Reading) -> Iterator[pa.Table]:
+    number = 0
+    for number, document in enumerate(documents, 1):
+        if isinstance(document, BadLine):
+            reading.bad_line(f"record {number:,}", document.fault)
+            continue
+        try:
+            reports = read(document)
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
+            raise Damaged(
+                f"{reading.name}, record {number:,}, is not a valid {format_name} ({quoted(error)}). Fetch it again."
+            ) from error
+        yield reports
+    reading.limit_bad_lines(number)

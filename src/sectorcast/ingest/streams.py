@@ -8,9 +8,10 @@ import tempfile
 import zipfile
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
@@ -37,13 +38,9 @@ class Source:
         stream = io.BufferedReader(raw, HEAD_BYTES)
         return cls(name, stream, stream.peek())
 
-    @property
+    @cached_property
     def head_text(self) -> str:
         return self.head.decode("utf-8-sig", "replace")
-
-    @property
-    def file_name(self) -> str:
-        return self.name.rpartition("/")[2]
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
@@ -59,8 +56,8 @@ class Source:
 class Parts(io.RawIOBase):
     """Files read end to end, which also keeps the account of how far their contents have expanded."""
 
-    def __init__(self, paths: list[Path]) -> None:
-        self._paths = paths
+    def __init__(self, paths: list[Path], on_read: Callable[[int], None] | None = None) -> None:
+        self._paths, self._on_read = paths, on_read
         self._starts = [0, *accumulate(path.stat().st_size for path in paths)]
         self._position = self.read_bytes = self.expanded_bytes = 0
 
@@ -88,6 +85,8 @@ class Parts(io.RawIOBase):
                 raise InputError(f"{self._paths[part]} shrank while it was being read. Run again on a copy.")
             filled, self._position = filled + count, self._position + count
         self.read_bytes += filled
+        if self._on_read:
+            self._on_read(filled)
         return filled
 
     def expand(self, count: int) -> None:

@@ -1,7 +1,7 @@
 """Numbers and text from cells, however a spreadsheet spelt them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -46,10 +46,10 @@ def tidied(column: pa.Array) -> pa.Array:
     return pc.if_else(pc.is_in(text, pa.array(MISSING)), None, text)
 
 
-def among(column: pa.Array, words: Iterable[str]) -> Flags:
-    """Whether each cell is one of these lower-case words."""
+def among(column: pa.Array, words: Sequence[str | None]) -> Flags:
+    """Whether each cell is one of these lower-case words. None stands for a missing value."""
     distinct = column.cast(pa.string()).dictionary_encode(null_encoding="encode")
-    found = pc.is_in(tidied(distinct.dictionary), pa.array(words)).to_numpy(zero_copy_only=False)
+    found = pc.is_in(tidied(distinct.dictionary), pa.array(words, pa.string())).to_numpy(zero_copy_only=False)
     return found[distinct.indices.to_numpy()]
 
 

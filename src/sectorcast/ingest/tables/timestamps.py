@@ -18,6 +18,7 @@ from sectorcast.times import to_seconds
 from sectorcast.units import DAY_S, Floats
 
 EARLIEST_UNIX_S = 1e8  # 1973. Smaller numbers count from some other moment.
+NOMINAL_DAY = date(2000, 1, 1)
 UNIX_EPOCH_IN_SPREADSHEET_DAYS = 25_569
 # Flightradar24 writes its Z before the fraction of a second.
 SPELT = (
@@ -42,7 +43,7 @@ class TimeReader:
     decimal_mark: str | None = "."
     assumed_zone: bool = False  # some time had no zone of its own
     undated: bool = False  # some time had no date, and was put on `day`
-    day: date = date(2000, 1, 1)
+    day: date = NOMINAL_DAY
     _last_clock_s: list[float] = field(default_factory=list)
 
     def read(self, column: pa.Array) -> Parsed:

@@ -1,0 +1,1 @@
+"""One reader for each format. Each yields tables with the columns of `reports.SCHEMA`."""

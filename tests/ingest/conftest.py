@@ -1,0 +1,23 @@
+import pandas as pd
+import pytest
+
+from sectorcast.ingest.intake import Intake
+from sectorcast.ingest.read import read_reports
+from sectorcast.ingest.reports import screen
+from sectorcast.ingest.sources import list_files
+from sectorcast.settings import ExtractionSettings
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Write files, given as name and content, then read the folder. Returns the reports and the intake."""
+
+    def run(files=None, **settings):
+        for name, content in (files or {}).items():
+            content = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        intake = Intake()
+        chunks = read_reports(list_files([tmp_path]), ExtractionSettings.checked(settings), intake)
+        return pd.concat([screen(chunk, intake) for chunk in chunks], ignore_index=True), intake
+
+    return run
