@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export SECTORCAST_CACHE ?= $(CURDIR)/data/cache
+export OPENBLAS_NUM_THREADS ?= 1
 
 .PHONY: report test lint lab bench pins
 

@@ -55,6 +55,6 @@ def _download_wheel(folder: Path) -> Path:
     if done.returncode:
         raise InputError(
             f"The Swiss sample could not be downloaded: `pip download {SWISS_PACKAGE}` failed. "
-            "Check the network and try again."
+            "Check the network, or use a simulated study, which needs none: sectorcast report simulated-week"
         )
     return next(folder.glob("*.whl"))

@@ -1,5 +1,6 @@
 """Progress on standard error, when that is a terminal."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -13,12 +14,12 @@ console = Console(stderr=True, force_jupyter=False, highlight=False, markup=Fals
 
 
 def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
-    return track(items, description, console=console, transient=True, disable=not console.is_terminal)
+    return track(items, description, console=console, transient=True, disable=not sys.stderr.isatty())
 
 
 @contextmanager
 def progress_in_bytes(total: int, description: str) -> Iterator[Callable[[int], None]]:
     """Yields the function to call with each number of bytes read."""
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(console=console, transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task(description, total=total)
         yield lambda count: bar.advance(task, count)

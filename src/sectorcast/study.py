@@ -52,6 +52,9 @@ class Study(ExtractionSettings, ModelSettings):
         "time-of-day",
         "ar",
         "glm",
+        "wolf",
+        "analogue",
+        "combination",
     )
 
     @field_validator("target")

@@ -1,5 +1,6 @@
 """The `sectorcast` command. Each command imports its libraries when it runs, so that `--help` is quick."""
 
+import os
 import sys
 
 import typer
@@ -22,6 +23,8 @@ app.command()(chaos.chaos)
 
 
 def main() -> None:
+    # The matrices here are small, and on a busy machine BLAS threads mostly wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except (SectorcastError, OSError) as error:

@@ -64,7 +64,7 @@ ENROUTE = Scenario(
         Flow(((0, 180), (-10, 80), (10, -70), (-10, -185)), 2.5),
         Flow(((125, -170), (105, -50), (60, 0), (45, 180)), 2.5),
     ),
-    flights_per_hour=69,
+    flights_per_hour=77,
     period_s=60,
     warning_s=(180, 480),
     manoeuvres=(

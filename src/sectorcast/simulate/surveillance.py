@@ -25,7 +25,7 @@ def address(number: int) -> str:
 
 
 def to_lon_lat(points_km: Floats) -> Floats:
-    return np.column_stack(PLANE(*np.asarray(points_km, dtype=float).T, inverse=True))
+    return np.column_stack(PLANE(points_km[:, 0], points_km[:, 1], inverse=True))
 
 
 def observe(flights: list[Flight], length_s: float, rng: np.random.Generator) -> pd.DataFrame:
