@@ -12,6 +12,9 @@ from sectorcast.chaos.paper import Identification, identify
 from sectorcast.chaos.supporting import cross_check, supporting_measures
 from sectorcast.chaos.verdict import Verdict, judge, label
 from sectorcast.errors import NotAnalysable
+from sectorcast.ingest.series_file import read_series
+from sectorcast.simulate.run import ACTION_SERIES, simulated_folder
+from sectorcast.study import load_study
 from sectorcast.units import DAY_S, Floats
 
 TARGET = "conflict_amount"
@@ -61,6 +64,13 @@ class Case:
         measures = supporting_measures(self.values, max(2, found.embedding.dimension), self.seed)
         exponents = {"Rosenstein exponent, ours": ours, "Rosenstein exponent, nolds": theirs}
         return pd.concat([pd.Series(exponents, name="value"), measures]).rename_axis("measure").reset_index()
+
+
+def simulated_approach() -> Case:
+    """The avoidance actions of the bundled study that stands in for the paper's own."""
+    study = load_study("simulated-approach")
+    actions = read_series(simulated_folder("approach", study.days, study.seed) / ACTION_SERIES)
+    return Case("Simulated approach", actions, study.period_s, study.seed)
 
 
 def attempt(cases: Iterable[Case], step: Callable[[Case], Result]) -> tuple[dict[str, Result], dict[str, str]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sectorcast.chaos.fitted_map import FittedMap, fit_map, shadow
 from sectorcast.chaos.orbit import Orbit, candidate_delays, dithered, jittered, memory, resample
+from sectorcast.chaos.ridge import on_one_thread
 from sectorcast.chaos.series import require_variation, run_ages, standardise
 from sectorcast.chaos.tangent import growth_along, growth_running_free
 from sectorcast.units import Floats
@@ -41,6 +42,7 @@ class Exponent:
     maps: int
 
 
+@on_one_thread()
 def largest_exponent(series: Floats) -> Exponent:
     """Estimate the exponent with no settings to choose.
 

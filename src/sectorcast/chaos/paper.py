@@ -74,7 +74,9 @@ def identify(series: Floats, denoised: bool = True) -> Identification:
     statistics = cao(series, delay, min(MAX_DIMENSION, (reach - steps) // delay))
     dimension = statistics.plateau or statistics.dimensions[-1]
     dimension_rule = (
-        "where Cao's E1 levels off" if statistics.plateau else "the highest tried, as Cao's E1 does not level off"
+        "where Cao's E1 levels off"
+        if statistics.plateau
+        else "the highest tried, as Cao's E1 does not level off near 1"
     )
     embedding = Embedding(delay, dimension, separation=min(ceil(period), observed // 12, MAX_SEPARATION))
     curve = divergence(series, embedding, steps, MAX_REFERENCES)

@@ -1,14 +1,24 @@
 """Ridge regression with its penalty chosen on held-out blocks of time."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh
+from threadpoolctl import threadpool_limits
 
 from sectorcast.units import Floats
 
 FOLDS = 5
 PENALTIES = np.logspace(-8, 3, 23)
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """On matrices this small the threads of NumPy and SciPy get in each other's way, many times over."""
+    with threadpool_limits(1, user_api="blas"):
+        yield
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from sectorcast.chaos.exponent import WIDTHS, Exponent, largest_exponent
 from sectorcast.chaos.fitted_map import fit_map
 from sectorcast.chaos.orbit import memory, resample
+from sectorcast.chaos.ridge import on_one_thread
 from sectorcast.chaos.rivals import best_linear_fit, strongest_cycle
 from sectorcast.chaos.series import busiest_stretch, require_variation, standardise
 from sectorcast.chaos.surrogates import iaaft, slot_shuffles
@@ -82,12 +83,12 @@ class Verdict:
         return f"{text[0].upper()}{text[1:]}."
 
     def _surrogate_check(self, name: str, errors: Floats, kind: str) -> Check:
-        beaten = int((self.error < errors).sum())
-        passed = beaten == len(errors)
-        share = "all" if passed else f"only {beaten} of"
-        return Check(name, passed, f"the series is easier to predict than {share} {len(errors)} {kind}")
+        unbeaten = int((errors <= self.error).sum())
+        outcome = f"no easier to predict than {unbeaten} of" if unbeaten else "easier to predict than all"
+        return Check(name, unbeaten == 0, f"the series is {outcome} {len(errors)} {kind}")
 
 
+@on_one_thread()
 def judge(series: Floats, cycle: int | None = None, seed: int = 0) -> Verdict:
     """Ask whether a series is predictable in a way that only chaos explains.
 

@@ -16,21 +16,22 @@ SHOWN_SAMPLES = 400
 PORTRAIT_POINTS = 3000
 
 
-def denoised_series(series: Floats, found: Identification, unit: str) -> Figure:
+def denoised_series(series: Floats, found: Identification, name: str) -> Figure:
     """The busiest stretch of the series, under its de-noised form."""
     shown = busiest_stretch(series, SHOWN_SAMPLES)
     samples = np.arange(shown.start, shown.stop)
     figure, ((axes,),) = panels(height_in=2.6)
     axes.fill_between(samples, series[shown], step="mid", color=GREY, alpha=0.5, linewidth=0, label="observed")
     axes.plot(samples, found.series[shown], color=BLUE, linewidth=1, drawstyle="steps-mid", label="de-noised")
-    axes.set(xlabel="Period", ylabel=unit)
+    axes.set(title=name, xlabel="Period", ylabel="Conflicts")
     legend_above(figure, axes)
     return figure
 
 
-def reconstruction(found: Identification) -> Figure:
+def reconstruction(found: Identification, name: str) -> Figure:
     """The choice of delay and of dimension, the phase portrait, and the divergence of neighbours."""
     figure, ((lags, cao), (portrait, growth)) = panels(2, 2, height_in=6)
+    figure.suptitle(name)
     delay, dimension = found.embedding.delay, found.embedding.dimension
 
     lags.plot(found.autocorrelation[: max(4 * delay, 30) + 1], color=BLUE)
@@ -75,7 +76,7 @@ def surrogate_errors(verdicts: dict[str, Verdict]) -> Figure:
     return figure
 
 
-def wolf_forecasts(result: holdout.Holdout, unit: str) -> Figure:
+def wolf_forecasts(result: holdout.Holdout, name: str) -> Figure:
     """The paper's comparison beside the one that could be made in real time."""
     figure, (row,) = panels(1, 2, height_in=3, sharey=True)
     cases = [
@@ -88,7 +89,8 @@ def wolf_forecasts(result: holdout.Holdout, unit: str) -> Figure:
         axes.set(title=title, xlabel="Period")
         axes.legend(loc="upper center", ncols=2)
         axes.margins(y=0.2)
-    row[0].set_ylabel(unit)
+    row[0].set_ylabel("Conflicts")
+    figure.suptitle(name)
     return figure
 
 
