@@ -33,3 +33,29 @@ def test_ground_reports_and_duplicates_are_counted(extracted):
     reports = spoil(flight("aaaaaa", 90).assign(onground=False), [0, 1], onground=True)
     intake = extracted(pd.concat([reports, reports.tail(3)])).intake
     assert (intake["dropped"], intake["rows_kept"]) == ({"duplicate": 3, "on the ground": 2}, 59)
+
+
+def test_zeros_written_for_unknown_altitude_are_interpolated_over(extracted):
+    reports = spoil(flight("aaaaaa", 90, altitude=2000), [29, 30, 31], altitude=0.0)
+    assert extracted(reports, flight("bbbbbb", 0, altitude=500), rules="terminal").events.empty
+
+
+@pytest.mark.parametrize("reported", [True, False])
+def test_an_aircraft_that_taxis_without_saying_so_is_in_no_loss(extracted, reported):
+    taxiing = flight("aaaaaa", 90, altitude=150, speed_kt=15).drop(columns=[] if reported else ["groundspeed"])
+    result = extracted(taxiing, flight("bbbbbb", 0, altitude=500, speed_kt=60), rules="terminal")
+    assert (result.intake["dropped"], len(result.events)) == ({"taxiing or hovering": 61}, 0)
+
+
+@pytest.mark.parametrize(
+    ("address", "track", "times_s", "losses"),
+    [
+        ("~2a0001", 90, range(283, 320, 5), []),  # an echo
+        ("~2a0001", 90, range(3, 600, 5), ["formation"]),
+        ("~2a0001", 0, range(283, 320, 5), ["observed"]),  # a real crossing
+        ("bbbbbb", 90, range(283, 320, 5), ["observed"]),
+    ],
+)
+def test_only_a_brief_anonymous_shadow_is_an_echo(extracted, address, track, times_s, losses):
+    events = extracted(flight("aaaaaa", 90), flight(address, track, offset_m=150, times_s=times_s)).events
+    assert events.query("kind == 'loss'")["quality"].tolist() == losses

@@ -1,22 +1,30 @@
 """Cleaning that compares a report with its neighbours on the same track.
 
-No step looks further than the gap limit, so a time partition with enough overlap cleans as the whole would.
+No step looks further than two gap limits, so a time partition with enough overlap cleans as the whole would.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 
 from sectorcast.geodesy import norm, to_cartesian
-from sectorcast.ingest.reports import MEASURED
-from sectorcast.units import Flags, Floats, Ints
+from sectorcast.ingest.reports import LEVEL_FPM, MEASURED
+from sectorcast.units import MS_PER_KT, Flags, Floats, Ints
 
 TOP_SPEED_MS = 450
 POSITION_SLACK_M = 2_000  # covers a few seconds of timing error
 TOP_CLIMB_FTS = 12_000 / 60
 ALTITUDE_SLACK_FT = 300
+TAXI_SPEED_KT = 35
+HIGHEST_AIRFIELD_FT = 10_000
+ECHO_LATERAL_M = 1_000
+ECHO_VERTICAL_FT = 400
+ECHO_OVERRUN_S = 15  # an echo often starts as the aircraft's own reports pause
+SEARCH_SPEED_MS = 60  # weighs time against distance in the search for nearby reports
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Tracks:
     groundspeed_kt: Floats
     track_deg: Floats
     vertical_rate_fpm: Floats
+    anonymous: Flags  # a target with no ICAO address, which readsb marks with a tilde
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -69,24 +78,28 @@ def to_tracks(reports: pd.DataFrame) -> Tracks:
     content = [column[tied] for column in values[1:]]
     keys = [-callsign[tied], *content, np.isnan(content).sum(axis=0), values[0][tied], aircraft[tied]]
     order[slots] = tied[np.lexsort(keys)]
-    time_s, latitude, longitude, *rest = (column[order] for column in values)
+    time_s, latitude, longitude, altitude_ft, speed_kt, track_deg, rate_fpm = (column[order] for column in values)
     codes = aircraft[order].astype(np.int64), callsign[order].astype(np.int64)
-    return Tracks(*codes, time_s, to_cartesian(latitude, longitude), *rest)
+    anonymous = np.asarray(reports["aircraft"].cat.categories.astype("str").str.startswith("~"))[codes[0]]
+    return Tracks(
+        *codes, time_s, to_cartesian(latitude, longitude), altitude_ft, speed_kt, track_deg, rate_fpm, anonymous
+    )
 
 
 def clean(tracks: Tracks, max_gap_s: float) -> tuple[Tracks, dict[str, Floats]]:
     """The tracks without their faulty reports, and the times of those dropped for each reason."""
     dropped_s = {}
-    steps = {"duplicate": duplicates, "stale position": stale_repeats, "isolated jump": isolated_jumps}
-    for reason, find in steps.items():
-        faulty = find(tracks, max_gap_s)
-        dropped_s[reason] = tracks.time_s[faulty]
-        if faulty.any():
-            tracks = tracks.take(~faulty)
-    tracks = fill_altitude(tracks, max_gap_s)
-    unknown = np.isnan(tracks.altitude_ft)
-    dropped_s["no altitude"] = tracks.time_s[unknown]
-    return (tracks.take(~unknown) if unknown.any() else tracks), dropped_s
+
+    def without(tracks: Tracks, steps: Mapping[str, Callable[[Tracks, float], Flags]]) -> Tracks:
+        for reason, find in steps.items():
+            faulty = find(tracks, max_gap_s)
+            dropped_s[reason] = tracks.time_s[faulty]
+            tracks = tracks.take(~faulty) if faulty.any() else tracks
+        return tracks
+
+    first = {"duplicate": duplicates, "stale position": stale_repeats, "isolated jump": isolated_jumps}
+    then = {"no altitude": no_altitude, "taxiing or hovering": at_taxi_speed, "radar echo of another aircraft": echoes}
+    return without(fill_altitude(without(tracks, first), max_gap_s), then), dropped_s
 
 
 def duplicates(tracks: Tracks, max_gap_s: float) -> Flags:
@@ -107,6 +120,55 @@ def isolated_jumps(tracks: Tracks, max_gap_s: float) -> Flags:
     beside_track = (broken[before] & joined[: len(tracks)]) | (broken[after] & joined[3:])
     bridged = np.pad(tracks.follows(max_gap_s, 2) & tracks.flyable(2), 1)[: len(tracks)]
     return alone & (beside_track | (bridged & broken[before] & broken[after]))
+
+
+def no_altitude(tracks: Tracks, max_gap_s: float) -> Flags:
+    return np.isnan(tracks.altitude_ft)
+
+
+def at_taxi_speed(tracks: Tracks, max_gap_s: float) -> Flags:
+    """Many light aircraft never say that they are on the ground. Speed is the reported one, else the flown one."""
+    slow = (tracks.altitude_ft < HIGHEST_AIRFIELD_FT) & ~(np.abs(tracks.vertical_rate_fpm) > LEVEL_FPM)
+    slow &= ~(tracks.groundspeed_kt >= TAXI_SPEED_KT)
+    if not slow.any():
+        return slow
+    elapsed_s = np.where(tracks.follows(max_gap_s), np.diff(tracks.time_s), np.nan)
+    leg_kt = np.r_[np.nan, norm(np.diff(tracks.position_m, axis=0)) / elapsed_s / MS_PER_KT, np.nan]
+    flown_kt = np.fmax(leg_kt[:-1], leg_kt[1:])
+    return slow & np.where(np.isnan(tracks.groundspeed_kt), flown_kt < TAXI_SPEED_KT, ~(flown_kt > 3 * TAXI_SPEED_KT))
+
+
+def echoes(tracks: Tracks, max_gap_s: float) -> Flags:
+    """Brief anonymous targets that keep to an identified aircraft: ground radar's view of it, rebroadcast by TIS-B.
+
+    One that lasts longer than the gap limit is left to be listed as a formation.
+    """
+    if not tracks.anonymous.any():
+        return tracks.anonymous
+    starts = ~_on_later(tracks.follows(max_gap_s), len(tracks))
+    piece = np.cumsum(starts) - 1
+    duration_s = tracks.time_s[np.roll(starts, -1)] - tracks.time_s[starts]
+    rows = np.flatnonzero(tracks.anonymous & (duration_s[piece] <= max_gap_s))
+    shadowing = np.bincount(piece[rows], _beside_identified(tracks, rows, max_gap_s), len(duration_s))
+    return (shadowing > np.bincount(piece) / 2)[piece]
+
+
+def _beside_identified(tracks: Tracks, rows: Ints, max_gap_s: float) -> Flags:
+    """Whether each of these reports lies where an identified aircraft was at that moment."""
+    joined = tracks.joined(max_gap_s) & ~tracks.anonymous
+    legs = np.flatnonzero(joined)
+    if not len(legs) or not len(rows):
+        return np.zeros(len(rows), dtype=bool)
+    place_and_time = np.column_stack([tracks.position_m, tracks.time_s * SEARCH_SPEED_MS])
+    tree = KDTree(place_and_time[legs], balanced_tree=False)
+    distance_m, found = tree.query(place_and_time[rows], 16, distance_upper_bound=SEARCH_SPEED_MS * max_gap_s)
+    leg = legs[np.minimum(found, len(legs) - 1)]
+    length_s, since_s = tracks.time_s[leg + 1] - tracks.time_s[leg], tracks.time_s[rows, None] - tracks.time_s[leg]
+    beside = np.isfinite(distance_m) & (since_s > -ECHO_OVERRUN_S) & (since_s < length_s + ECHO_OVERRUN_S)
+    for values, limit in ((tracks.position_m, ECHO_LATERAL_M), (tracks.altitude_ft[:, None], ECHO_VERTICAL_FT)):
+        then = values[leg] + (values[leg + 1] - values[leg]) * (since_s / length_s)[..., None]
+        beside &= norm(then - values[rows, None]) <= limit
+    return beside.any(axis=1)
 
 
 def fill_altitude(tracks: Tracks, max_gap_s: float) -> Tracks:

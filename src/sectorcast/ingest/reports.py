@@ -44,6 +44,7 @@ def to_reports(roles: dict[str, Any]) -> pa.Table:
     unsure = (
         (stale & (np.abs(climb) > LEVEL_FPM)) | (altitude < ALTITUDE_RANGE_FT[0]) | (altitude > ALTITUDE_RANGE_FT[1])
     )
+    unsure |= altitude == 0  # many exports write 0 for an altitude that is unknown, or for the ground
     no_velocity = stale | (speed <= 0) | (speed > TOP_SPEED_KT)
     measured = [
         np.round(time_s, 3),
