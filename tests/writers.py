@@ -83,6 +83,10 @@ def write_traffic_json(reports, folder):
     reports.assign(timestamp=(seconds(reports) * 1000).astype(int)).to_json(folder / "a.json.gz", orient="records")
 
 
+def write_pandas_json(reports, folder):
+    reports.to_json(folder / "a.json", date_format="iso")
+
+
 def write_spreadsheet_csv(reports, folder):
     table = reports.rename(columns=str.upper).to_csv(index=False, sep=";", decimal=",", date_format="%d.%m.%Y %H:%M:%S")
     (folder / "a.txt").write_text(f"Flights, June\n;;\n{table};;;;;;;;\n", encoding="utf-8-sig", newline="\r\n")

@@ -68,8 +68,9 @@ def test_a_feature_is_chosen_by_any_of_its_names(sector_of):
         sector_of(atlas, feature="Gene")
 
 
-def test_an_outline_may_cross_the_date_line(sector_of):
-    sector = sector_of(collection((shapely.Polygon([(179, -1), (-179, -1), (-179, 1), (179, 1)]), {})))
+@pytest.mark.parametrize("on_the_line", [[], [(180, -1), (-180, -2)]])
+def test_an_outline_may_cross_the_date_line(sector_of, on_the_line):
+    sector = sector_of(collection((shapely.Polygon([(179, -1), *on_the_line, (-179, -1), (-179, 1), (179, 1)]), {})))
     assert inside(sector, (179.5, 0, 350), (-179.5, 0, 350), (0, 0, 350)) == [True, True, False]
 
 
@@ -105,7 +106,7 @@ def test_a_circle_has_its_radius_anywhere(longitude, latitude, bearing):
 
 ROUTES = {
     "GeoJSON": collection((shapely.LineString([(7, 47), (8, 47), (8, 48)]), {})),
-    "traffic": "U1 001 AAA 47.0 7.0\nU1 002 BBB 47.0 8.0\nU1 003 CCC 48.0 8.0\nU1 101 FAR 10.0 10.0\n",
+    "traffic": "U1 001 AAA 47.0 7.0\nU1 002 BBB 47.0 8.0\nU1 003 CCC 48.0 8.0\nU1 004 FAR 10.0 10.0\n",
     "640": "I\n640 Version\n\nAAA 47 7 BBB 47 8 2 195 660 U1-U2\nBBB 47 8 AAA 47 7 1 195 660 U3\n"
     "BBB 47 8 CCC 48 8 2 195 660 U1\nAAA 47 7 CCC 48 8 1 50 195 LOW\n99\n",
     "1100": "I\n1100 Version\nAAA LS 11 BBB LS 3 N 2 195 660 U1\nBBB LS 3 CCC LS 11 F 2 195 660 U1\n99\n",

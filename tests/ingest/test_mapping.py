@@ -91,6 +91,7 @@ def test_a_clock_runs_on_past_midnight(read):
         ({"timestamp": "2024-10-27 02:30:00"}, {"time_zone": "Europe/Zurich"}, "change of clocks"),
         ({"timestamp": lambda table: table["timestamp"].dt.strftime("%Y-%m-%d %H:%M")}, {}, "lost their seconds"),
         ({"icao24": "4.00E+16"}, {}, "turned an aircraft address into the number"),
+        ({"icao24": "A320"}, {}, "tell aircraft apart"),
         ({"latitude": 2820.0}, {}, "decimal degrees"),
         ({}, {"columns": {"speed": "gscp"}}, "no column 'gscp'"),
         ({}, {"time_zone": "Mars"}, "Europe/Zurich"),

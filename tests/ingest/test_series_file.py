@@ -52,6 +52,13 @@ def test_without_times_rows_are_numbered(tmp_path, text):
 
 
 @pytest.mark.parametrize(
+    "text", ["time,x\n0.1,1\n0.2,2\n0.3,3\n0.5,5\n", 'x\n1\n2\n\n3\n""\n5\n', "x,y\n1,\n\n2,\n3,\n,\n5,\n"]
+)
+def test_a_missing_period_is_kept_and_a_blank_line_is_not(tmp_path, text):
+    np.testing.assert_array_equal(read(tmp_path, text)["x"], [1, 2, 3, np.nan, 5])
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("", "empty"),

@@ -42,10 +42,10 @@ def checked_outline(where: str, outline: shapely.Geometry) -> shapely.Geometry:
 
 
 def _enclosed(where: str, ring: shapely.LinearRing) -> shapely.Geometry:
-    """An edge takes the short way round, unless it runs the whole width of the map."""
+    """An edge takes the short way round, unless it follows a parallel across the whole map."""
     points = shapely.get_coordinates(ring)
-    steps = np.diff(points[:, 0])
-    crossings = np.where((np.abs(steps) > 180) & (np.abs(steps) < 360), np.sign(steps), 0)
+    east, north = np.diff(points, axis=0).T
+    crossings = np.where((np.abs(east) > 180) & ((np.abs(east) < 360) | (north != 0)), np.sign(east), 0)
     points[1:, 0] -= 360 * np.cumsum(crossings)
     if crossings.sum():  # the ring goes round a pole
         pole = 90 * np.sign(points[:, 1].mean())

@@ -9,12 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from sectorcast.airspace.features import read_text
+from sectorcast.airspace.routes import WGS84
 from sectorcast.errors import InputError
 from sectorcast.ingest.faults import quoted
 from sectorcast.units import Floats
 
 VERSION = re.compile(r"\s*[IA]\s+(\d+) Version", re.IGNORECASE)
 TRAFFIC_LINE = re.compile(r"\s*[A-Z]\S* +\d+ +[A-Z0-9]\S* +-?\d+\.\d+ +-?\d+\.\d+ *(\r|\n|$)")
+LONGEST_LEG_M = 1_500_000
 FIX = "11"
 NAVAID_KINDS = {"2": "2", "3": "3", "12": "3", "13": "3"}  # an airway calls a DME a VHF navaid
 
@@ -50,8 +52,10 @@ def read_legs(path: Path, text: str) -> tuple[Floats, Floats]:
         except (ValueError, IndexError):
             raise InputError(f"{path}, line {number:,}: {quoted(' '.join(fields))} is not part of an airway.") from None
     for route_stops in stops.values():
-        # One name serves unrelated airways in different regions. Each is numbered afresh, or after a jump.
-        legs += [(a, b, 0, np.inf) for (place, a), (following, b) in pairwise(route_stops) if following == place + 1]
+        # One name serves unrelated airways on different continents, and the numbering runs on from one to the next.
+        for (place, start), (following, end) in pairwise(route_stops):
+            if following == place + 1 and not WGS84.inv(*start, *end)[2] > LONGEST_LEG_M:
+                legs.append((start, end, 0, np.inf))
     return np.array([leg[:2] for leg in legs]).reshape(-1, 2, 2), np.array([leg[2:] for leg in legs]).reshape(-1, 2)
 
 

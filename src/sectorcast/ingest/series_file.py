@@ -30,7 +30,7 @@ def read_series(path: Path) -> pd.DataFrame:
     """
     table, rows = _read_whole(Path(path))
     cells = {name: simplified(rows.cells[name]) for name in table.columns}
-    time_s = _take_times(table, rows, cells)
+    time_s, counter = _take_times(table, rows, cells)
     series = pd.DataFrame(index=pd.RangeIndex(len(rows.lines)))
     for name, column in cells.items():
         if pa.types.is_temporal(column.type) or pa.types.is_boolean(column.type) or _is_row_label(name, column, cells):
@@ -44,7 +44,8 @@ def read_series(path: Path) -> pd.DataFrame:
     if not filled.any():
         raise InputError(f"{table.name} has no column of numbers. Give a table with one row for each period.")
     if time_s is None:
-        return series.iloc[: np.flatnonzero(filled)[-1] + 1]
+        first, last = np.flatnonzero(filled)[[0, -1]]
+        return _numbered(series[first : last + 1], counter[first : last + 1])
     if len(untimed := rows.lines[np.isnan(time_s) & filled]):
         raise InputError(f"{table.name}, {table.row_word} {untimed[0]:,} has values but no time. Add one or remove it.")
     return _on_regular_periods(table.name, series[np.isfinite(time_s)], time_s[np.isfinite(time_s)])
@@ -72,23 +73,35 @@ def _read_whole(path: Path) -> tuple[Table, Chunk]:
     return table, Chunk(cells, np.concatenate([chunk.lines for chunk in chunks]))
 
 
-def _take_times(table: Table, rows: Chunk, cells: dict[str, pa.Array]) -> Floats | None:
-    """Remove the time columns from `cells`. A time that is a mere counter leaves the rows in their order."""
+def _take_times(table: Table, rows: Chunk, cells: dict[str, pa.Array]) -> tuple[Floats | None, Floats]:
+    """Remove the time columns from `cells`. Returns Unix seconds if they are dates, and what counts the rows."""
+    counter = np.arange(len(rows.lines), dtype=float)
     named = [name for name in cells if TIME_NAME.match(plain(name))]
     dated = [name for name in named or cells if _looks_dated(cells[name])]
     if not (names := dated or [name for name in named if plain(name) != "period"]):
-        return None
+        return None, counter
     name, column = names[0], cells[names[0]]
     by_name = {plain(name): cells[name].cast(pa.string()) for name in dated}
     if "date" in by_name and "time" in by_name and len(by_name["time"].drop_null()[0].as_py().strip()) < 13:
         column = pc.binary_join_element_wise(by_name["date"], by_name["time"], " ")
     for used in names:
         del cells[used]
-    if not dated and not (numbers(column, table.decimal_marks.get(name) or ".").values >= EARLIEST_UNIX_S).any():
-        return None
+    if not dated:
+        counter = numbers(column, table.decimal_marks.get(name) or ".").values
+        if not (counter >= EARLIEST_UNIX_S).any():
+            return None, counter
     parsed = TimeReader(f"{table.name}: column {quoted(name)}", decimal_mark=table.decimal_marks.get(name)).read(column)
     _refuse_unreadable(table, rows, name, parsed, "a time. Write it as 2024-06-01T12:00:00Z")
-    return parsed.values
+    return parsed.values, counter
+
+
+def _numbered(series: pd.DataFrame, counter: Floats) -> pd.DataFrame:
+    """Rows in their order, with an empty one wherever a steadily rising counter skips a step."""
+    steps = np.diff(counter)
+    places = np.arange(len(series))
+    if len(steps) and (steps > 0).all() and (steps / np.median(steps)).sum() < MAX_PERIODS:
+        places = np.r_[0, np.cumsum(np.maximum(np.round(steps / np.median(steps)), 1))].astype(int)
+    return series.set_axis(places).reindex(pd.RangeIndex(places[-1] + 1))
 
 
 def _looks_dated(column: pa.Array) -> bool:

@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from sectorcast.ingest.tables.timestamps import from_unix
 from sectorcast.units import Floats
 
 
 def as_numbers(values: Sequence[Any]) -> Floats:
     return np.array(values, dtype=float).reshape(len(values))
+
+
+def as_seconds(values: Sequence[Any]) -> Floats:
+    """Unix times. The web APIs count in milliseconds."""
+    return from_unix(as_numbers(values))
 
 
 def as_text(values: Sequence[Any]) -> pa.Array:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from sectorcast.errors import InputError
 from sectorcast.geodesy import norm, to_cartesian
+from sectorcast.ingest.cleaning import POSITION_SLACK_M, TOP_SPEED_MS
 from sectorcast.ingest.faults import quoted
 from sectorcast.ingest.formats.mapping import Mapping
 from sectorcast.units import FACTORS, M_PER_FT, MS_PER_KT, Floats
@@ -20,8 +21,10 @@ LEAST_LEGS = 8
 
 def check(name: str, sample: pd.DataFrame, mapping: Mapping) -> None:
     """`sample` has a column for each role, in the file's own units, and `aircraft`."""
-    _check_clock(name, _legs(sample))
+    legs = _legs(sample)
     _check_degrees(name, sample)
+    _check_clock(name, legs)
+    _check_identity(name, legs)
     shown = _units_shown(sample)
     quantities = [quantity for quantity in FACTORS if quantity in mapping.columns]
     unstated = [quantity for quantity in quantities if quantity not in mapping.units]
@@ -73,6 +76,16 @@ def _check_clock(name: str, legs: pd.DataFrame) -> None:
         raise InputError(
             f"{name} puts an aircraft in several places at once: its times have lost their seconds, as when a "
             "spreadsheet saves them. Use the original file, or format the times with seconds before saving."
+        )
+
+
+def _check_identity(name: str, legs: pd.DataFrame) -> None:
+    too_far = legs["moved_m"] > 2 * (TOP_SPEED_MS * legs["elapsed_s"] + POSITION_SLACK_M)
+    if too_far.sum() >= 2 * LEAST_LEGS and too_far.mean() > 0.5:
+        raise InputError(
+            f"{name}: {quoted(legs['aircraft'][too_far].iloc[0])} and others leap further than any aircraft flies, "
+            f"in {too_far.mean():.0%} of the rows. Check which columns give the time and tell aircraft apart, "
+            "as in -p columns=time=NAME,address=NAME."
         )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sectorcast.ingest.formats.documents import as_altitudes, as_numbers, as_text
+from sectorcast.ingest.formats.documents import as_altitudes, as_numbers, as_seconds, as_text
 from sectorcast.ingest.reports import to_reports
 
 NEW_LEG, GEOMETRIC_ALTITUDE = 2, 8  # flags of a trace point
@@ -23,11 +23,9 @@ def read_snapshot(document: dict[str, Any]) -> pa.Table:
         """The first of the keys that each aircraft has. The later ones are older dump1090's."""
         return [next((entry[key] for key in keys if key in entry), None) for entry in aircraft]
 
-    now = float(document["now"])
-    now_s = now / 1000 if now > 1e11 else now  # the web APIs count milliseconds
     age_s = np.nan_to_num(as_numbers(column("seen_pos")))
     roles = as_altitudes(column("alt_baro", "altitude")) | {
-        "time": now_s - age_s,
+        "time": as_seconds([document["now"]]) - age_s,
         "position_age": age_s,
         "address": as_text(column("hex")),
         "callsign": as_text(column("flight")),
@@ -51,7 +49,7 @@ def read_trace(document: dict[str, Any]) -> pa.Table:
     after_s, latitude, longitude, altitude, speed, track, flags, climb, details, *_ = columns
     bits = np.nan_to_num(as_numbers(flags)).astype(int)
     roles = as_altitudes(altitude) | {
-        "time": float(document["timestamp"]) + as_numbers(after_s),
+        "time": as_seconds([document["timestamp"]]) + as_numbers(after_s),
         "address": pa.repeat(pa.scalar(document["icao"], pa.string()), len(points)),
         "callsign": _callsigns(details, np.cumsum(bits & NEW_LEG > 0)),
         "latitude": as_numbers(latitude),

@@ -20,7 +20,7 @@ from sectorcast.ingest.tables.table import Chunk, Table
 from sectorcast.ingest.tables.timestamps import TimeReader
 from sectorcast.units import Flags
 
-MESSAGE = re.compile(r'(?m)(?:^|\r)"?(?:MSG|MLAT)"?([,;\t]) ?"?\d"?\1[^\r\n]*')
+MESSAGE = re.compile(r'(?m)(?:^|\r)"?(?:MSG|MLAT)"?([,;\t]) ?"?\d(?:[.,]0)?"?\1[^\r\n]*')
 OTHER_LINE = re.compile(rf'"?(SEL|ID|AIR|STA|CLK)\b|{NOT_A_ROW.pattern}', re.IGNORECASE)
 FIELDS = {0: "kind", 1: "type", 4: "address", 6: "date", 7: "clock", 10: "callsign", 11: "altitude", 12: "speed"}
 FIELDS |= {13: "track", 14: "latitude", 15: "longitude", 16: "climb", 21: "ground"}
@@ -57,7 +57,7 @@ def _messages(source: Source, reading: Reading, times: TimeReader) -> Iterator[p
     lines = Delimited(source, Header(separator, columns, {}, 0, []), OTHER_LINE)
     table = Table(source.name, columns, lines.chunks, "line")
     for chunk in table.chunks(list(FIELDS.values())):
-        is_message = among(simplified(chunk.cells["kind"]), ["msg", "mlat"])
+        is_message = ~among(simplified(chunk.cells["kind"]), ["sel", "id", "air", "sta", "clk", None])
         chunk = Chunk(chunk.cells.filter(is_message), chunk.lines[is_message], chunk.broken)
         cells = {name: simplified(chunk.cells[name]) for name in FIELDS.values()}
         cells["time"] = pc.binary_join_element_wise(pc.replace_substring(cells["date"], "/", "-"), cells["clock"], " ")
@@ -67,8 +67,11 @@ def _messages(source: Source, reading: Reading, times: TimeReader) -> Iterator[p
         parsed = {role: numbers(cells[role], mark) for role in NUMERIC} | {"time": times.read(cells["time"])}
         bad = reading.bad_rows(table, chunk, {role: (cells[role], fault) for role, (_, fault) in parsed.items()})
         roles: dict[str, Any] = {role: values for role, (values, _) in parsed.items()}
-        roles |= {"address": pc.utf8_trim_whitespace(cells["address"]), "callsign": cells["callsign"]}
-        roles["ground"] = among(cells["ground"], ["-1", "1"]) | among(cells["type"], ["2"])
+        roles |= {
+            "address": pc.utf8_trim_whitespace(cells["address"]),
+            "callsign": pc.if_else(among(cells["callsign"], [None]), None, cells["callsign"]),
+        }
+        roles["ground"] = (np.abs(numbers(cells["ground"]).values) == 1) | (numbers(cells["type"]).values == 2)
         yield pa.table(roles).filter(~bad).to_pandas()
 
 

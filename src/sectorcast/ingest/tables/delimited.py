@@ -19,6 +19,7 @@ from sectorcast.ingest.tables.header import COMMENT, Header, find_header
 from sectorcast.ingest.tables.table import Chunk, Table
 
 BLOCK_BYTES = 16 * 2**20
+MAX_UNEVEN_LINES = 200_000  # in one block
 TOTALS = r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)"
 NOT_A_ROW = re.compile(rf"[\s,;|\x1a]*$|{COMMENT.pattern}|\W*{TOTALS}\b", re.IGNORECASE)
 
@@ -42,9 +43,9 @@ class Delimited:
         first_line, to_skip = self.header.lines_before + 1, self.header.lines_before
         for block in self._blocks():
             block, to_skip = block.split(b"\n", to_skip)[-1] if block.count(b"\n") >= to_skip else b"", 0
-            if block:
+            if block.strip():
                 yield self._parse(block, first_line, wanted)
-                first_line += block.count(b"\n")
+            first_line += block.count(b"\n")
 
     def _blocks(self) -> Iterator[bytes]:
         """Whole lines, each ended by a line feed except perhaps the file's last."""
@@ -64,12 +65,14 @@ class Delimited:
             yield block.replace(separator + b' "', separator + b'"') if padded_quotes else block
 
     def _parse(self, block: bytes, first_line: int, wanted: list[str]) -> Chunk:
+        if block.count(b"\n\n") > MAX_UNEVEN_LINES:
+            block = re.sub(rb"\n{1000,}", b"\n", block)
         block, broken = _without_open_quotes(block, first_line)
         skipped: list[Any] = []
 
         def skip(row: Any) -> str:
             skipped.append(row)
-            return "skip"
+            return "skip" if len(skipped) < MAX_UNEVEN_LINES else "error"
 
         columns = self.header.columns
         read = list(dict.fromkeys([*wanted, columns[0]]))
@@ -88,11 +91,10 @@ class Delimited:
                     column_types=dict.fromkeys(read, pa.string()),
                     null_values=[""],
                     strings_can_be_null=True,
-                    quoted_strings_can_be_null=len(columns) > 1,
                 ),
             )
         except pa.ArrowInvalid as error:
-            raise InputError(f"{self.source.name} is not a table ({quoted(error)}). Save it as CSV UTF-8.") from error
+            raise InputError(f"{self.source.name} has no regular rows ({quoted(error)}). Save it as CSV.") from error
         line_count = len(cells) + len(skipped)
         for row in skipped:
             if not self.not_a_row.match(row.text):
@@ -102,6 +104,9 @@ class Delimited:
                 broken += [(line, f"{fault} {quoted(text)}") for line, text in lines]
         lines_kept = np.delete(np.arange(line_count), [row.number - 1 for row in skipped]) + first_line
         keep = self._is_data(cells[columns[0]])
+        if cells[columns[0]].null_count:
+            blank = [number for number, line in enumerate(block.split(b"\n"), first_line) if not line]
+            keep &= ~np.isin(lines_kept, blank)
         if not keep.all():
             cells, lines_kept = cells.filter(keep), lines_kept[keep]
         return Chunk(cells.select(wanted), lines_kept, sorted(broken))
@@ -113,7 +118,7 @@ class Delimited:
         labels += [spell(word) for word in ("total", "totals", "sum") for spell in (str.lower, str.title, str.upper)]
         keep = ~pc.is_in(first_cells, pa.array(labels)).to_numpy()
         if len(self.header.columns) == 1:
-            keep &= pc.invert(pc.match_substring_regex(first_cells, r"^\s+$")).fill_null(False).to_numpy()
+            keep &= ~pc.utf8_is_space(first_cells).fill_null(False).to_numpy()
         return keep
 
 

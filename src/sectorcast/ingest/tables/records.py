@@ -18,8 +18,8 @@ from sectorcast.ingest.tables.table import Chunk, Table
 BLOCK_CHARACTERS = 4_000_000
 MAX_DOCUMENT_CHARACTERS = 256_000_000
 CHUNK_RECORDS = 50_000
-BETWEEN = re.compile(r"[\s,\ufeff]*")
-STARTS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+BETWEEN = re.compile(r"[\s,\ufeff]*+(?:(?://|```).*+\s*+)*+")  # comment lines and code fences too
+STARTS_AS_JSON = re.compile(BETWEEN.pattern + r'(\{\s*["}]|\[\s*[{\]])')
 
 
 class BadLine(NamedTuple):
@@ -35,7 +35,7 @@ def is_json(source: Source) -> bool:
 def json_values(source: Source) -> Iterator[Any]:
     """The values at the top of the file, or those in the list at its top."""
     reader = io.TextIOWrapper(source.stream, "utf-8-sig", "replace")
-    by_line = bool(re.match(r"\s*\{.*\r?\n\s*\{", source.head_text))
+    by_line = bool(re.match(BETWEEN.pattern + r"\{.*\r?\n\s*\{", source.head_text))
     decode, between = json.JSONDecoder().raw_decode, BETWEEN.match
     text, at, lines_before, in_list, at_end = "", 0, 0, False, False
     while True:
@@ -80,6 +80,8 @@ def open_records(name: str, values: Iterable[Any]) -> Table:
     """A table whose rows are JSON objects. Its columns are the keys of its first chunk."""
     records = iter(values)
     first = list(islice(records, CHUNK_RECORDS))
+    if len(first) == 1 and isinstance(first[0], dict):
+        first = _rows_within(first[0])
     columns = list(dict.fromkeys(chain.from_iterable(record for record in first if isinstance(record, dict))))
 
     def chunks(wanted: list[str]) -> Iterator[Chunk]:
@@ -94,6 +96,17 @@ def open_records(name: str, values: Iterable[Any]) -> Table:
             batch = list(islice(records, CHUNK_RECORDS))
 
     return Table(name, columns, chunks, "record")
+
+
+def _rows_within(document: dict[str, Any]) -> list[Any]:
+    """The records that a lone object wraps in a list, or holds by column as pandas writes them."""
+    for value in document.values():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return value
+    if document and all(isinstance(column, dict) for column in document.values()):
+        rows = next(iter(document.values()))
+        return [{name: column.get(row) for name, column in document.items()} for row in rows]
+    return [document]
 
 
 def _column(values: list[Any]) -> pa.Array:

@@ -83,7 +83,7 @@ class TimeReader:
                     "it is a spreadsheet's date, or -p time_unit=s (or ms) if it counts from midnight or the start."
                 )
             return self._on_day(values / (1000 if self.unit == "ms" else 1))
-        return values / np.select([values > 1e17, values > 1e14, values > 1e11], [1e9, 1e6, 1e3], 1)
+        return from_unix(values)
 
     def _past_midnight(self, clock_s: Floats) -> Floats:
         """Rows in order of time move on a day when the clock passes midnight. Rows in any other order cannot."""
@@ -170,6 +170,11 @@ class _Spelling:
 
     def _number(self, name: str) -> Floats:
         return floats(pc.utf8_lpad(pc.replace_substring(self.part(name), ",", "."), 1, "0"))
+
+
+def from_unix(counts: Floats) -> Floats:
+    """Seconds from Unix times in seconds, milliseconds, microseconds or nanoseconds, which differ in size."""
+    return counts / np.select([counts > 1e17, counts > 1e14, counts > 1e11], [1e9, 1e6, 1e3], 1)
 
 
 def _day_s(text: str, order: str) -> float:
