@@ -94,6 +94,8 @@ class Settings(BaseModel):
             similar = difflib.get_close_matches(name.lower(), cls.model_fields, n=1)
             hint = f"did you mean {similar[0]}?" if similar else "docs/studies.md lists them"
             return f"there is no setting {name} ({hint})"
+        if problem["type"] == "missing" and isinstance(problem["loc"][-1], int):
+            message = "a value is missing"
         return f"{name} = {problem['input']!r}: {message}" if name else message
 
 

@@ -21,6 +21,7 @@ DAMAGED = {
     "a.parquet": head_on().to_parquet()[:-100],
     "a.json": head_on().to_json(orient="records", date_format="iso")[:-1],
     "empty.csv": "",
+    "failed.csv": "404: Not Found",
     "in-member.tar": TAR[:700],
     "between-members.tar": TAR[:SECOND_HEADER],
     "bad-header.tar": TAR[:SECOND_HEADER] + b"x" * 512 + TAR[SECOND_HEADER + 512 :],

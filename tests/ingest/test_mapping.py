@@ -46,6 +46,17 @@ def test_known_names_with_other_units_are_never_guessed(read, column, factor, se
     assert (set(reports["altitude_ft"]), set(reports["groundspeed_kt"].round())) == ({35_000, 36_000}, {450})
 
 
+def test_unstated_speed_and_climb_units_are_measured_or_left_out(read):
+    names = {"timestamp": "time", "altitude": "alt_ft", "groundspeed": "speed", "vertical_rate": "rocd"}
+    table = flight("4b1a01", 90, rate_fpm=1000).rename(columns=names).assign(speed=833.4, rocd=5.08)
+    reports, intake = read({"a.csv": table})
+    assert intake.files[0]["units"] == {"altitude": "ft", "speed": "km/h", "climb": "m/s"}
+    np.testing.assert_allclose(reports[["groundspeed_kt", "vertical_rate_fpm"]].iloc[0], [450, 1000])
+    reports, intake = read({"a.csv": table.assign(speed=290)})
+    assert reports["groundspeed_kt"].isna().all()
+    assert "not used. Set speed_unit" in " ".join(intake.notes)
+
+
 DATE_FORMATS = ["%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%d-%b-%y %H:%M:%S"]
 DATE_FORMATS += ["%Y%m%d%H%M%S", "%d/%m/%y %H:%M:%S.%f", "%B %d, %Y %H:%M:%S UTC"]
 
@@ -92,6 +103,8 @@ def test_a_clock_runs_on_past_midnight(read):
         ({"timestamp": lambda table: table["timestamp"].dt.strftime("%Y-%m-%d %H:%M")}, {}, "lost their seconds"),
         ({"icao24": "4.00E+16"}, {}, "turned an aircraft address into the number"),
         ({"icao24": "A320"}, {}, "tell aircraft apart"),
+        ({"timestamp": "1.71724E+09"}, {}, "lost their seconds"),
+        ({}, {"altitude_unit": "m"}, "its layout and its values say ft"),
         ({"latitude": 2820.0}, {}, "decimal degrees"),
         ({}, {"columns": {"speed": "gscp"}}, "no column 'gscp'"),
         ({}, {"time_zone": "Mars"}, "Europe/Zurich"),

@@ -53,8 +53,8 @@ def read_legs(path: Path, text: str) -> tuple[Floats, Floats]:
             raise InputError(f"{path}, line {number:,}: {quoted(' '.join(fields))} is not part of an airway.") from None
     for route_stops in stops.values():
         # One name serves unrelated airways on different continents, and the numbering runs on from one to the next.
-        for (place, start), (following, end) in pairwise(route_stops):
-            if following == place + 1 and not WGS84.inv(*start, *end)[2] > LONGEST_LEG_M:
+        for (order, start), (following, end) in pairwise(route_stops):
+            if following == order + 1 and not WGS84.inv(*start, *end)[2] > LONGEST_LEG_M:
                 legs.append((start, end, 0, np.inf))
     return np.array([leg[:2] for leg in legs]).reshape(-1, 2, 2), np.array([leg[2:] for leg in legs]).reshape(-1, 2)
 

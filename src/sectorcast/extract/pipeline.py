@@ -1,6 +1,7 @@
 """From input files to an extraction folder."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -45,9 +46,11 @@ def extract(inputs: Iterable[str | Path], out: Path | str, settings: ExtractionS
         outages_s = np.concatenate([coverage.outages_s(), np.reshape(listed_s, (-1, 2))])
         parts = [airspace.measure(window, routes) for window in progress(airspace.windows(), "Measuring")]
         if not any(part.traffic["volume"].any() for part in parts):
+            dropped = sum((part.dropped for part in parts), intake.dropped)
             raise InputError(
                 f"The sector is empty: no aircraft flies inside it. It covers {sector.describe()}; the reports "
-                f"cover {extent}. Check the outline (longitude comes first), the levels and the rules."
+                f"cover {extent} ({_rows_in_words(intake.rows_read, dropped)}). Check the outline (longitude comes "
+                "first), the levels, the units and the rules."
             )
         measured = airspace.join(parts, outages_s)
         intake.dropped += measured.dropped
@@ -84,7 +87,8 @@ def _store_reports(
         near = sector.near(reports["latitude"].to_numpy(), reports["longitude"].to_numpy(), margin_m)
         writer.add(intake.drop(reports, ~near, "far from the sector"))
     writer.flush()
-    return coverage, f"{low[2]:,.0f} to {high[2]:,.0f} ft, {describe_bounds(*low[:2], *high[:2])}"
+    heights = "no usable altitude" if np.isnan(low[2]) else f"{low[2]:,.0f} to {high[2]:,.0f} ft"
+    return coverage, f"{heights}, {describe_bounds(*low[:2], *high[:2])}"
 
 
 def _sampling_interval_s(store: ReportStore, settings: ExtractionSettings) -> float | None:
@@ -108,9 +112,8 @@ def _sampling_interval_s(store: ReportStore, settings: ExtractionSettings) -> fl
 def _span_s(coverage: Coverage, settings: ExtractionSettings, intake: Intake) -> tuple[float, float]:
     heard_s = coverage.stretches_s()
     if not len(heard_s):
-        reasons = "".join(f", {count:,} with {reason}" for reason, count in (+intake.dropped).items())
         raise InputError(
-            f"The input has no usable report ({intake.rows_read:,} rows{reasons}). "
+            f"The input has no usable report ({_rows_in_words(intake.rows_read, intake.dropped)}). "
             "Each needs an aircraft, a time and a position."
         )
     first_s, last_s = float(heard_s[0, 0]), float(heard_s[-1, 1])
@@ -121,6 +124,10 @@ def _span_s(coverage: Coverage, settings: ExtractionSettings, intake: Intake) ->
             "Check for a wrong date, or use a longer period."
         )
     return first_s, last_s
+
+
+def _rows_in_words(read: int, dropped: Counter[str]) -> str:
+    return f"{read:,} rows" + "".join(f", {count:,} dropped as '{reason}'" for reason, count in (+dropped).items())
 
 
 def _fingerprint(files: list[Path], settings: ExtractionSettings) -> str:

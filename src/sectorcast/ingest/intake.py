@@ -87,7 +87,9 @@ def summarise(intake: dict[str, Any]) -> pd.DataFrame:
         ("Outages", f"{len(intake['outages']):,}"),
         *_first_few("Outage", outages, len(intake["outages"])),
         *_first_few("Problem", intake["problems"], intake["problem_count"]),
-        *_first_few("Not read", intake["passed_over"], intake["passed_over_count"]),
+        *_first_few(
+            "Not read", [reason.split(". ")[0] for reason in intake["passed_over"]], intake["passed_over_count"]
+        ),
         *(("Note", note) for note in intake["notes"]),
     ]
     return pd.DataFrame(rows, columns=["item", "value"])

@@ -90,6 +90,8 @@ def _require_roles(table: Table, columns: dict[str, str]) -> None:
         missing := [role for role in ("time", "address", "latitude", "longitude", "altitude") if role not in present]
     ):
         return
+    if not table.columns:
+        raise NotTraffic(f"{table.name} holds no records. Fetch or export it again.")
     example = ",".join(f"{role}=NAME" for role in missing)
     in_study = ", ".join(f'{role} = "NAME"' for role in missing)
     could_be_traffic = len(missing) < 3 or (_has_position(columns) and table.row_word != "record")
@@ -103,4 +105,4 @@ def _require_roles(table: Table, columns: dict[str, str]) -> None:
 
 def _listed(table: Table) -> str:
     names = [printable(name[:40]) for name in table.columns[:40]]
-    return ", ".join(names) + (", ..." if len(table.columns) > 40 else "") or "none"
+    return ", ".join(names) + (", ..." if len(table.columns) > 40 else "")

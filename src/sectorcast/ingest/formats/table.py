@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sectorcast.ingest.faults import quoted
-from sectorcast.ingest.formats import plausibility
 from sectorcast.ingest.formats.mapping import IDENTITY, Mapping, map_columns
+from sectorcast.ingest.formats.plausibility import check_plausible
+from sectorcast.ingest.formats.unit_evidence import settle_units
 from sectorcast.ingest.identity import identify
 from sectorcast.ingest.reading import Reading
 from sectorcast.ingest.reports import to_reports
@@ -27,16 +28,17 @@ HAS_DATE = re.compile(r"\d{4}|\d[/-]\d|[a-zA-Z]{3}")
 
 def read_table(table: Table, reading: Reading) -> Iterator[pa.Table]:
     mapping = map_columns(table, reading.settings)
-    rows = _Rows(table, mapping, reading)
+    rows, units = _Rows(table, mapping, reading), mapping.units
     for number, chunk in enumerate(table.chunks(list(dict.fromkeys(mapping.columns.values())))):
         roles = rows.parse(chunk)
         if number == 0:
             sample = identify(pa.table(roles).slice(0, SAMPLE_ROWS)).to_pandas()
-            plausibility.check(table.name, sample, mapping)
-        for quantity, unit in mapping.units.items():
-            roles[quantity] = roles[quantity] * FACTORS[quantity][unit]
+            check_plausible(table.name, sample)
+            units = settle_units(sample, mapping, reading)
+        for quantity in FACTORS.keys() & roles.keys():
+            roles[quantity] = roles[quantity] * (FACTORS[quantity][units[quantity]] if quantity in units else np.nan)
         yield to_reports(roles)
-    reading.describe(mapping.layout.name, mapping.units, rows.times, mapping.columns)
+    reading.describe(mapping.layout.name, units, rows.times, mapping.columns)
 
 
 class _Rows:

@@ -5,8 +5,9 @@ import re
 from sectorcast.airspace.eurocontrol import is_are
 from sectorcast.airspace.xplane import is_airways
 from sectorcast.errors import InputError
-from sectorcast.ingest.faults import NotTraffic
+from sectorcast.ingest.faults import Damaged, NotTraffic, quoted
 from sectorcast.ingest.streams import Source
+from sectorcast.ingest.tables.records import is_json
 
 SO6_LINE = re.compile(r"\s*(\S+ ){4}\d{6} \d{6} \d+ \d+ \d \S+ \d{6} \d{6}( \S+){8}")
 BY_NAME = {
@@ -37,6 +38,9 @@ def refuse_unread(source: Source) -> None:
             "SBS-1 output or the JSON."
         )
     if text.lstrip().startswith("<") and re.search(r"(?i)<(\?xml|kml|gpx|html|!doctype)", text):
-        raise InputError(
+        raise Damaged(
             f"{source.name} is KML, XML or a web page, perhaps from a failed download. Give CSV, Parquet or JSON."
         )
+    kind = re.search(r"\.(csv|json)(\.gz)?$", source.name.lower())
+    if kind and len(text.strip().splitlines()) == 1 and not is_json(source) and not re.search("[,;\t]", text):
+        raise Damaged(f"{source.name} holds only {quoted(text.strip())}, not {kind[1].upper()} data. Fetch it again.")

@@ -49,6 +49,9 @@ class TimeReader:
     def read(self, column: pa.Array) -> Parsed:
         if pa.types.is_timestamp(column.type):
             return Parsed(self._typed(column), np.zeros(len(column), dtype=bool))
+        if pa.types.is_duration(column.type):
+            elapsed_s = floats(column.cast(pa.duration("ms"), safe=False).cast(pa.int64())) / 1000
+            return Parsed(self._on_day(elapsed_s), np.zeros(len(column), dtype=bool))
         if pa.types.is_temporal(column.type):
             column = column.cast(pa.string())
         counts = numbers(column.drop_null()[:50], self.decimal_mark or ".")

@@ -1,0 +1,96 @@
+"""A table's units, held against its own numbers. Speed and climb rate can be measured; altitude must be stated."""
+
+import numpy as np
+import pandas as pd
+
+from sectorcast.errors import InputError
+from sectorcast.ingest.faults import quoted
+from sectorcast.ingest.formats.mapping import Mapping
+from sectorcast.ingest.formats.plausibility import LEAST_LEGS, to_legs
+from sectorcast.ingest.reading import Reading
+from sectorcast.units import FACTORS, M_PER_FT, MS_PER_KT
+
+ALTITUDE_STEP_FT = 25
+HIGHEST_M = 20_000
+HIGHEST_FL = 700
+AIRLINER_LEVELS_M = (6_000, 14_000)
+JET_SPEED_KT = 380
+CLEAR_CLIMB_FPM = 500
+LEG_S = 30
+AGREEMENT = {"speed": 0.05, "climb": 0.4}  # well under the gap between any two units
+
+
+def settle_units(sample: pd.DataFrame, mapping: Mapping, reading: Reading) -> dict[str, str]:
+    """The unit of each quantity that can be used. `sample` has a column for each role, in the file's own units."""
+    moving = sample.drop_duplicates(["aircraft", "latitude", "longitude"])
+    legs = to_legs(moving[~moving.assign(time=moving["time"] // LEG_S).duplicated(["aircraft", "time"])])
+    legs = legs[legs["elapsed_s"].between(LEG_S / 2, 300) & (legs["moved_m"] > 20 * legs["elapsed_s"])]
+    flown_kt = legs["moved_m"] / legs["elapsed_s"] / MS_PER_KT
+    shown = {"altitude": _altitude_unit(sample["altitude"], legs["altitude"][flown_kt > JET_SPEED_KT])}
+    shown["speed"] = _measured_unit("speed", legs, flown_kt)
+    if altitude_unit := shown["altitude"] or mapping.units.get("altitude"):
+        flown_fpm = legs["climbed"] * FACTORS["altitude"][altitude_unit] * 60 / legs["elapsed_s"]
+        shown["climb"] = _measured_unit("climb", legs, flown_fpm[flown_fpm.abs() > CLEAR_CLIMB_FPM])
+    _refuse_doubts(reading.name, mapping, shown)
+
+    units = dict(mapping.units)
+    for quantity in ("speed", "climb"):
+        if quantity in mapping.columns and quantity not in units:
+            column = quoted(mapping.columns[quantity])
+            if unit := shown.get(quantity):
+                units[quantity] = unit
+                reading.intake.note(f"Nothing states the unit of {column}. The positions show it to be {unit}.")
+            else:
+                reading.intake.note(f"Nothing shows the unit of {column}, so it was not used. Set {quantity}_unit.")
+    return units
+
+
+def _refuse_doubts(name: str, mapping: Mapping, shown: dict[str, str | None]) -> None:
+    causes, asked = [], []
+    for quantity in [quantity for quantity in FACTORS if quantity in mapping.columns]:
+        column, unit, seen = quoted(mapping.columns[quantity]), mapping.units.get(quantity), shown.get(quantity)
+        if unit is None and quantity == "altitude":
+            causes.append(f"nothing states the unit of {column}")
+            asked.append(quantity)
+        elif unit and seen and seen != unit:
+            if quantity in mapping.assumed:
+                causes.append(f"{column} should be in {unit} in the {mapping.layout.name} layout but looks like {seen}")
+                asked += sorted(mapping.assumed - set(asked))
+            elif seen == mapping.layout.units.get(quantity):
+                raise InputError(
+                    f"{name}: {column} is said to be in {unit}, but its layout and its values say {seen}. Correct "
+                    f"{quantity}_unit. If the files differ, leave it out and put units in headers, as in alt_ft."
+                )
+    if causes:
+        options = " ".join(f"-p {quantity}_unit={shown.get(quantity) or 'UNIT'}" for quantity in asked)
+        choices = "; ".join(f"{quantity}: {', '.join(FACTORS[quantity])}" for quantity in asked)
+        raise InputError(f"{name}: {', and '.join(causes)}. State the units, as in {options} ({choices}).")
+
+
+def _measured_unit(quantity: str, legs: pd.DataFrame, flown: pd.Series) -> str | None:
+    """The unit in which most of the reported values agree with what the aircraft flew."""
+    if quantity not in legs:
+        return None
+    ratios = (flown / legs[quantity].where(legs[quantity] != 0)).dropna()
+    for unit, factor in FACTORS[quantity].items():
+        if len(ratios) >= LEAST_LEGS and ((ratios / factor - 1).abs() < AGREEMENT[quantity]).mean() > 0.7:
+            return unit
+    return None
+
+
+def _altitude_unit(altitudes: pd.Series, at_jet_speed: pd.Series) -> str | None:
+    """Transponders send steps of 25 ft, and those can still be seen after a conversion to metres."""
+    values = np.unique(altitudes[altitudes > 0])
+    if not len(values):
+        return None
+    has_jets = at_jet_speed.count() >= LEAST_LEGS
+    if values.max() < HIGHEST_FL:
+        return "fl" if has_jets and at_jet_speed.median() > 100 else None
+    as_feet, as_metres = (
+        (np.abs(values - np.round(values / step) * step) <= slack).mean()
+        for step, slack in ((ALTITUDE_STEP_FT, 0.01), (ALTITUDE_STEP_FT * M_PER_FT, 0.5))
+    )
+    if np.quantile(values, 0.9) > HIGHEST_M or (as_feet > 0.9 and (values % 50 == 25).any()):
+        return "ft"
+    too_low_for_feet = has_jets and AIRLINER_LEVELS_M[0] < at_jet_speed.median() < values.max() < AIRLINER_LEVELS_M[1]
+    return "m" if as_feet < 0.5 and (as_metres > 0.9 or too_low_for_feet) else None
