@@ -17,6 +17,7 @@ from sectorcast.units import FT_PER_FLIGHT_LEVEL
 
 MOST_POINTS = 400_000
 TIME_BINS = 300
+CELLS_ACROSS = 120
 
 
 def coverage(extraction: Extraction) -> Figure:
@@ -36,9 +37,15 @@ def coverage(extraction: Extraction) -> Figure:
     course.set_subplotspec(course.get_gridspec()[1, :])
 
     centre_deg = float(np.angle(np.exp(1j * np.radians(sample["longitude"])).mean(), deg=True))
-    places = around(sample["longitude"].to_numpy(), centre_deg), sample["latitude"]
+    places = around(sample["longitude"].to_numpy(), centre_deg), sample["latitude"].to_numpy()
+    aspect = 1 / max(np.cos(np.radians(sample["latitude"].median())), 0.1)
+    cell_deg = max(np.ptp(places[0]), np.ptp(places[1]) * aspect, 0.01) / CELLS_ACROSS
+    edges = [
+        np.arange(degrees.min() - step / 2, degrees.max() + step, step)
+        for degrees, step in zip(places, (cell_deg, cell_deg / aspect), strict=True)
+    ]
     weights = np.full(len(sample), every)
-    cells = plan.hist2d(*places, bins=120, weights=weights, norm=LogNorm(), cmap="viridis_r", rasterized=True)[3]
+    cells = plan.hist2d(*places, bins=edges, weights=weights, norm=LogNorm(), cmap="viridis_r", rasterized=True)[3]
     figure.colorbar(cells, ax=plan, label="Reports in each cell", shrink=0.8, format="{x:,.0f}").minorticks_off()
     rings = shapely.get_rings(shapely.get_parts(extraction.sector.outlines)) if extraction.sector.outlines else []
     for ring in rings:
@@ -46,7 +53,8 @@ def coverage(extraction: Extraction) -> Figure:
         plan.plot(around(longitude, centre_deg), latitude, color=INK, linewidth=1)
     plan.autoscale()
     plan.set(xlabel="Longitude (°E)", ylabel="Latitude (°N)")
-    plan.set_aspect(1 / max(np.cos(np.radians(sample["latitude"].median())), 0.1), adjustable="datalim")
+    plan.set_aspect(aspect, adjustable="datalim")
+    plan.locator_params(nbins=6)
 
     level = sample["altitude_ft"].dropna() / FT_PER_FLIGHT_LEVEL
     steps = np.arange(np.floor(level.min() / 10) * 10 - 5, level.max() + 10, 10)
