@@ -18,3 +18,9 @@ COUNTS = ("paper_conflicts", "losses", "passings", "conflicts", "level_conflicts
 
 KINDS = ("loss", "passing", "conflict")
 QUALITIES = ("observed", "interpolated", "formation")
+# The kind of event that each count is drawn from.
+EVENT_KINDS = dict.fromkeys(COUNTS, "conflict") | {
+    "paper_conflicts": "passing",
+    "passings": "passing",
+    "losses": "loss",
+}

@@ -56,6 +56,12 @@ def _swap(folder: Path, scratch: Path, entries: Collection[str]) -> None:
         raise
 
 
+def publish_tables(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
+    with publishing(folder, tables) as scratch:
+        for name, table in tables.items():
+            write_csv(table, scratch / name)
+
+
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Times as ISO 8601 UTC; an apostrophe before any text that a spreadsheet would run as a formula."""
     columns = {}

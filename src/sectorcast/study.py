@@ -23,7 +23,11 @@ QUICK = {
     "lstm_batch_sizes": [240],
     "lstm_learning_rates": [0.1, 0.01],
     "lstm_epochs": 20,
+    "outlook_min": [1, 15],
+    "replays": 0,
 }
+# Overriding one setting of a group drops the rest of it, and those that depend on it.
+ALTERNATIVES = (({"inputs", "dataset"}, {"title"}), ({"sector", "bbox", "circle"}, {"feature"}))
 Ratio = Annotated[str, Field(pattern=r"^[1-9]\d*:[1-9]\d*$")]
 
 
@@ -44,6 +48,7 @@ class Study(ExtractionSettings, ModelSettings):
     time_scales_min: Annotated[tuple[Annotated[int, Field(ge=1, le=1440)], ...], NotEmpty, Listed] = (1, 5, 15, 30)
     resamples: Annotated[int, Field(ge=20)] = 500
 
+    outlook_min: Annotated[tuple[PositiveInt, ...], NotEmpty, Listed] = (1, 2, 5, 15, 60)
     splits: Annotated[tuple[Ratio, ...], NotEmpty, Listed] = ("4:3", "5:2", "6:1")
     trials: Annotated[int, Field(ge=2)] = 10
     models: Annotated[tuple[str, ...], AfterValidator(_model_names), Listed] = (
@@ -82,7 +87,7 @@ class Study(ExtractionSettings, ModelSettings):
             return [str(datasets.swiss_day())], settings
         folder = simulator.simulated_folder(self.dataset.removeprefix("simulated-"), self.days, self.seed)
         airspace = {"routes": self.routes or folder / simulator.ROUTES}
-        if not (self.sector or self.bbox):
+        if not (self.sector or self.bbox or self.circle):
             airspace["sector"] = folder / simulator.SECTOR
         return [str(folder / simulator.TRAFFIC)], settings.model_copy(update=airspace)
 
@@ -105,9 +110,9 @@ def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None, qui
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from None
     changes = _anchored(overrides or {}, Path.cwd())
-    for given, replaced in (("inputs", "dataset"), ("dataset", "inputs"), ("bbox", "sector"), ("sector", "bbox")):
-        if given in changes:
-            values.pop(replaced, None)
+    for choices, dependants in ALTERNATIVES:
+        if choices & changes.keys():
+            values = {key: value for key, value in values.items() if key not in choices | dependants}
     return Study.checked(_anchored(values, path.resolve().parent) | (QUICK if quick else {}) | changes, f"Study {name}")
 
 

@@ -9,7 +9,7 @@ from sectorcast.forecast import comparison
 from sectorcast.forecast.backtest import backtest
 from sectorcast.forecast.model import TunedModel
 from sectorcast.forecast.protocol import run_experiment
-from sectorcast.forecast.registry import MODELS
+from sectorcast.forecast.registry import SERIES_MODELS
 from sectorcast.forecast.split import split_series
 from sectorcast.forecast.task import Task
 from sectorcast.output import write_csv
@@ -29,7 +29,7 @@ def test_the_test_period_changes_no_fit_and_no_setting(horizon):
     series = traffic_series()
     first = backtest(series, task)
     second = backtest(altered_from(series, FIRST_TEST_ROW - horizon + 1), task)
-    assert set(first.models) == set(MODELS)
+    assert set(first.models) == set(SERIES_MODELS)
     probe = split_series(series, task, "5:2").test
     for name, model in first.models.items():
         np.testing.assert_array_equal(model.predict(probe).cdf, second.models[name].predict(probe).cdf, name)
@@ -44,7 +44,7 @@ def test_no_forecast_depends_on_its_own_period_or_a_later_one():
         for table in (series, altered_from(series, row))
     )
     columns = ["model", "mean", "median", "q05", "q95"]
-    assert len(first) == 31 * len(MODELS)
+    assert len(first) == 31 * len(SERIES_MODELS)
     pd.testing.assert_frame_equal(first[columns], second[columns])
 
 
@@ -96,7 +96,7 @@ def test_command_on_a_bare_series_with_a_split_time(run_backtest, tmp_path):
         (traffic_series().assign(conflicts=0), [], "zero throughout"),
         (traffic_series(20), [], "too short"),
         (traffic_series(), ["--horizon", 500], "too short"),
-        (traffic_series(), ["--target", "passings"], "no column 'passings'"),
+        (traffic_series(), ["--target", "passings"], "no numeric column 'passings'"),
         (traffic_series(), ["--target", "velocity"], "not a count"),
         (traffic_series(), ["--models", "arima"], "no model 'arima'"),
         (traffic_series(), ["--split", "soon"], "neither a ratio"),

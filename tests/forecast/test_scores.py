@@ -23,6 +23,7 @@ def test_count_law_and_scores_match_references():
     assert scores.mae == pytest.approx(np.abs(actual - stats.nbinom.median(size, chance)).mean())
     assert scores.rmse == pytest.approx(np.sqrt(np.mean((actual - mean) ** 2)))
     assert scores.coverage_90 >= 0.9
+    assert scores.mass_in_90 == pytest.approx(0.9, abs=0.01)
 
 
 def test_a_certain_forecast_scores_its_absolute_error():
@@ -35,3 +36,9 @@ def test_diebold_mariano_keeps_its_size_and_has_power():
     assert np.mean([diebold_mariano(gap, 1)[1] < 0.05 for gap in gaps]) < 0.1
     assert np.mean([diebold_mariano(gap + 0.4, 1)[1] < 0.05 for gap in gaps]) > 0.9
     assert diebold_mariano(np.zeros(50), 1)[1] == 1
+
+
+def test_a_steady_gap_within_the_luck_of_training_is_not_significant():
+    gap = 0.001 + np.random.default_rng(0).normal(0, 1e-4, 300)
+    assert diebold_mariano(gap, 1)[1] < 1e-9
+    assert diebold_mariano(gap, 1, seed_variance=0.001**2)[1] == pytest.approx(0.32, abs=0.01)

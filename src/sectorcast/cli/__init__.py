@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from sectorcast.cli import backtest, chaos, extract, report, simulate
+from sectorcast.cli import backtest, chaos, extract, forecast, report, simulate
 from sectorcast.errors import SectorcastError
 from sectorcast.progress import console
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(report.report)
 app.command()(extract.extract)
 app.command()(backtest.backtest)
+app.command()(forecast.forecast)
 app.command()(simulate.simulate)
 app.command()(chaos.chaos)
 

@@ -22,13 +22,14 @@ def backtest(
     from sectorcast.extract.folder import Extraction
     from sectorcast.forecast import backtest as backtesting
     from sectorcast.forecast.registry import MODELS
+    from sectorcast.forecast.split import series_of
     from sectorcast.forecast.task import Task
-    from sectorcast.ingest.series_file import read_series
+    from sectorcast.ingest.series_file import column_named, read_series
 
-    series = Extraction(source).series if source.is_dir() else read_series(source)
-    column = target if target in series else {name.lower(): name for name in series}.get(target.lower(), target)
+    data = Extraction(source) if source.is_dir() else read_series(source)
+    column = column_named(series_of(data), target)
     task = Task.checked({"target": column, "horizon": horizon} | parse_overrides(overrides))
-    result = backtesting.backtest(series, task, split, models.split(",") if models else list(MODELS))
+    result = backtesting.backtest(data, task, split, models.split(",") if models else list(MODELS))
     for name, reason in result.skipped.items():
         console.print(f"Skipped {name}. {reason}")
     if out:

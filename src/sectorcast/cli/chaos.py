@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import typer
 
 from sectorcast.cli.terminal import print_table
-from sectorcast.errors import InputError
 from sectorcast.progress import console, progress
 
 
@@ -22,12 +21,10 @@ def chaos(
     """Estimate each column's largest Lyapunov exponent, and test whether it is chaotic."""
     from sectorcast.chaos.summary import summarise
     from sectorcast.extract.folder import Extraction
-    from sectorcast.ingest.series_file import read_series
+    from sectorcast.ingest.series_file import column_named, read_series
 
     series = Extraction(file).series if file.is_dir() else read_series(file)
-    names = list(dict.fromkeys(column or series.columns))
-    if absent := [name for name in names if name not in series]:
-        raise InputError(f"{file} has no numeric column {absent[0]!r}. Choose from {', '.join(series.columns)}.")
+    names = list(dict.fromkeys(column_named(series, name) for name in column or series.columns))
     results = {name: summarise(series[name].to_numpy(float), cycle) for name in progress(names, "Testing")}
     if as_json:
         print(json.dumps(results, indent=2, allow_nan=False))

@@ -1,6 +1,7 @@
 """What the commands share: `-p KEY=VALUE`, and printing a table."""
 
 import tomllib
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -38,8 +39,14 @@ def print_table(table: "pd.DataFrame") -> None:
     for column in shown.columns:
         column.overflow = "fold"
     for row in table.itertuples(index=False):
-        shown.add_row(*(f"{value:.3f}" if isinstance(value, float) else str(value) for value in row))
+        shown.add_row(*(_cell(value) for value in row))
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200
     console.print(shown)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%H:%M:%S}"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)

@@ -49,7 +49,7 @@ def event_table(events: pd.DataFrame) -> pd.DataFrame:
 
 
 def conflict_groups(events: pd.DataFrame) -> pd.DataFrame:
-    """`start_s` and number of `aircraft` of each group of conflicts that overlap in time and share aircraft."""
+    """Groups of conflicts that overlap in time and share aircraft: the first pair, its time, and aircraft less one."""
     conflicts = events[(events["kind"] == "conflict") & (events["quality"] != "formation")].reset_index(drop=True)
     parts = conflicts[[*PAIR, "start_s", "end_s"]].reset_index(names="event")
     parts = parts.melt(["event", "start_s", "end_s"], value_name="aircraft").sort_values(["aircraft", "start_s"])
@@ -57,8 +57,10 @@ def conflict_groups(events: pd.DataFrame) -> pd.DataFrame:
     linked = np.flatnonzero(parts["start_s"] <= busy_until_s)
     event = parts["event"].to_numpy()
     links = coo_array((np.ones(len(linked)), (event[linked], event[linked - 1])), shape=(len(conflicts),) * 2)
-    groups = parts.groupby(connected_components(links, directed=False)[1][event])
-    return groups.agg({"start_s": "min", "aircraft": "nunique"})
+    group = connected_components(links, directed=False)[1]
+    first = conflicts.loc[conflicts["start_s"].groupby(group).idxmin()]
+    amount = parts["aircraft"].groupby(group[event]).nunique().to_numpy() - 1
+    return first[PAIR].assign(time_s=first["start_s"].astype(np.int64), amount=amount)
 
 
 def _formations(in_formation: pd.DataFrame, step_s: int) -> pd.DataFrame:

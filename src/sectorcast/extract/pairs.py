@@ -17,6 +17,8 @@ from sectorcast.units import Floats, Ints
 
 ROWS_PER_TASK = 20_000
 
+Relative = tuple[float, float, float, float]  # one aircraft less another: x, y and z in metres, then feet
+
 
 class Legs(NamedTuple):
     """Straight motion from an instant, in order of time. Aircraft with a NaN in their motion are skipped."""
@@ -64,38 +66,42 @@ def instant_bounds(time_s: Ints) -> Ints:
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _inside_cylinder(legs: Legs, a: int, b: int, lateral_m: float, vertical_ft: float) -> tuple[float, float, float]:
+def inside_cylinder(
+    offset: Relative, rate: Relative, duration_s: float, lateral_m: float, vertical_ft: float
+) -> tuple[float, float, float]:
     """Times of entering, leaving and least lateral distance while inside; entering is -1 if never."""
     never = (-1.0, 0.0, 0.0)
-    above_ft = legs.altitude_ft[b] - legs.altitude_ft[a]
-    climb_fts = legs.climb_fts[b] - legs.climb_fts[a]
     start_s, end_s = -np.inf, np.inf
-    if climb_fts != 0:
-        level_s, half_s = -above_ft / climb_fts, vertical_ft / abs(climb_fts)
+    if rate[3] != 0:
+        level_s, half_s = -offset[3] / rate[3], vertical_ft / abs(rate[3])
         start_s, end_s = level_s - half_s, level_s + half_s
-    elif abs(above_ft) >= vertical_ft:
+    elif abs(offset[3]) >= vertical_ft:
         return never
 
-    range_m2 = closing = speed_ms2 = 0.0
-    for axis in range(3):
-        offset_m = legs.position_m[b, axis] - legs.position_m[a, axis]
-        relative_ms = legs.velocity_ms[b, axis] - legs.velocity_ms[a, axis]
-        range_m2 += offset_m * offset_m
-        closing -= offset_m * relative_ms
-        speed_ms2 += relative_ms * relative_ms
+    closing, speed_ms2 = -lateral_product(offset, rate), lateral_product(rate, rate)
     abeam_s = closing / speed_ms2 if speed_ms2 > 0 else 0.0
-    room_m2 = lateral_m * lateral_m - (range_m2 - closing * abeam_s)
+    room_m2 = lateral_m * lateral_m - (lateral_product(offset, offset) - closing * abeam_s)
     if room_m2 <= 0:
         return never
     if speed_ms2 > 0:
         half_s = np.sqrt(room_m2 / speed_ms2)
         start_s, end_s = max(start_s, abeam_s - half_s), min(end_s, abeam_s + half_s)
 
-    duration_s = min(legs.duration_s[a], legs.duration_s[b])
     if start_s >= end_s or end_s <= 0 or start_s >= duration_s:
         return never
     start_s, end_s = max(start_s, 0.0), min(end_s, duration_s)
     return start_s, end_s, min(max(abeam_s, start_s), end_s)
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def lateral_product(first: Relative, second: Relative) -> float:
+    return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _relative(lateral: Floats, vertical: Floats, a: int, b: int) -> Relative:
+    x, y, z = lateral[b, 0] - lateral[a, 0], lateral[b, 1] - lateral[a, 1], lateral[b, 2] - lateral[a, 2]
+    return x, y, z, vertical[b] - vertical[a]
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
@@ -141,7 +147,13 @@ def _sweep(legs: Legs, bounds: Ints, lateral_m: float, vertical_ft: float) -> Fl
                     apart |= (low[side, j] > high[side, i]) | (low[side, i] > high[side, j])
                 if not apart:
                     a, b = first + min(i, j), first + max(i, j)
-                    enter_s, leave_s, closest_s = _inside_cylinder(legs, a, b, lateral_m, vertical_ft)
+                    enter_s, leave_s, closest_s = inside_cylinder(
+                        _relative(legs.position_m, legs.altitude_ft, a, b),
+                        _relative(legs.velocity_ms, legs.climb_fts, a, b),
+                        min(legs.duration_s[a], legs.duration_s[b]),
+                        lateral_m,
+                        vertical_ft,
+                    )
                     if enter_s >= 0:
                         found.append((float(a), float(b), enter_s, leave_s, closest_s))
     table = np.empty((len(found), 5))

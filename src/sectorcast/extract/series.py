@@ -21,17 +21,9 @@ def build_series(
 ) -> pd.DataFrame:
     """Add the counts to the traffic parameters, and blank each period that has an instant in an outage."""
     period_s = settings.period_s
-    conflicts = sightings[sightings["kind"] == "conflict"]
-    counted = {
-        "paper_conflicts": neighbours[neighbours["vertical_ft"] < PAPER_VERTICAL_FT],
-        "losses": sightings[sightings["kind"] == "loss"],
-        "passings": sightings[sightings["kind"] == "passing"],
-        "conflicts": conflicts,
-        "level_conflicts": conflicts[conflicts["both_level"]],
+    counts = {
+        name: count_by_period(table, period_s) for name, table in occurrences(neighbours, sightings, events).items()
     }
-    counts = {name: distinct_pairs(table, period_s) for name, table in counted.items()}
-    groups = conflict_groups(events)
-    counts["conflict_amount"] = (groups["aircraft"] - 1).groupby(groups["start_s"] // period_s * period_s).sum()
     series = traffic.assign(**{name: count.reindex(traffic.index, fill_value=0) for name, count in counts.items()})
     series = series[list(LABELS)].astype(float)
 
@@ -43,7 +35,22 @@ def build_series(
     return series.set_axis(to_timestamps(series.index).rename("time"))
 
 
-def distinct_pairs(table: pd.DataFrame, period_s: int) -> pd.Series:
-    """The number of different pairs in each period that has any, indexed by its start."""
-    periods = table[PAIR].assign(period=table["time_s"] // period_s * period_s)
-    return periods.drop_duplicates()["period"].value_counts()
+def occurrences(neighbours: pd.DataFrame, sightings: pd.DataFrame, events: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """For each count, the pairs and instants that it is made of. Groups of conflicts carry an `amount`."""
+    conflicts = sightings[sightings["kind"] == "conflict"]
+    return {
+        "paper_conflicts": neighbours[neighbours["vertical_ft"] < PAPER_VERTICAL_FT],
+        "losses": sightings[sightings["kind"] == "loss"],
+        "passings": sightings[sightings["kind"] == "passing"],
+        "conflicts": conflicts,
+        "level_conflicts": conflicts[conflicts["both_level"]],
+        "conflict_amount": conflict_groups(events),
+    }
+
+
+def count_by_period(occurred: pd.DataFrame, period_s: int) -> pd.Series:
+    """The amounts, or else the number of different pairs, in each period that has any, indexed by its start."""
+    period = occurred["time_s"] // period_s * period_s
+    if "amount" in occurred:
+        return occurred["amount"].groupby(period.to_numpy()).sum()
+    return occurred[PAIR].assign(period=period).drop_duplicates()["period"].value_counts()

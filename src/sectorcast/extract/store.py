@@ -62,5 +62,8 @@ class ReportStore:
         table = pq.read_table(paths, filters=wanted, read_dictionary=TEXT) if paths else SCHEMA.empty_table()
         reports = table.to_pandas(strings_to_categorical=True)
         for name in TEXT:
-            reports[name] = reports[name].cat.set_categories(reports[name].cat.categories.astype("str").sort_values())
+            # A file's dictionary also names aircraft from outside the times asked for.
+            text = reports[name].cat
+            used = np.bincount(text.codes.to_numpy(np.int64) + 1, minlength=len(text.categories) + 1)[1:] > 0
+            reports[name] = text.set_categories(text.categories[used].astype("str").sort_values())
         return reports

@@ -49,7 +49,7 @@ class Measured:
     fitted: Counter[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Airspace:
     """Stored reports, with the sector and settings under which they are measured."""
 

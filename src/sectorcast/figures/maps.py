@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from matplotlib.typing import ColorType
 
 from sectorcast.errors import NotAnalysable
 from sectorcast.extract.folder import Extraction
@@ -32,7 +33,7 @@ def tracks(extraction: Extraction) -> Figure:
     return figure
 
 
-def draw_airspace(axes: Axes, extraction: Extraction) -> None:
+def draw_airspace(axes: Axes, extraction: Extraction, colour: ColorType = BLUE) -> None:
     """The first flights through the sector, and its outline."""
     airspace, flights = extraction.airspace, []
     for window in airspace.windows():
@@ -43,8 +44,8 @@ def draw_airspace(axes: Axes, extraction: Extraction) -> None:
     paths = [to_degrees(flight) for flight in flights[:MOST_FLIGHTS]]
     lines = [np.column_stack([around(longitude, centre_deg), latitude]) for latitude, longitude in paths]
     alpha = float(np.clip(8 / np.sqrt(len(lines)), 0, 1))
-    axes.add_collection(LineCollection(lines, colors=[BLUE], linewidths=0.4, alpha=alpha, rasterized=True))
-    axes.plot([], [], color=BLUE, label=f"Tracks of {len(lines):,} flights")
+    axes.add_collection(LineCollection(lines, colors=[colour], linewidths=0.4, alpha=alpha, rasterized=True))
+    axes.plot([], [], color=colour, label=f"Tracks of {len(lines):,} flights")
     rings = shapely.get_rings(shapely.get_parts(extraction.sector.outlines)) if extraction.sector.outlines else []
     for number, ring in enumerate(rings):
         longitude, latitude = shapely.get_coordinates(ring).T

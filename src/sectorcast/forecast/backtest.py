@@ -10,9 +10,9 @@ from sectorcast.errors import NotAnalysable
 from sectorcast.forecast.model import Model
 from sectorcast.forecast.registry import MODELS, known_names
 from sectorcast.forecast.scores import forecast_table, score
-from sectorcast.forecast.split import Split, split_series
+from sectorcast.forecast.split import Source, Split, split_series
 from sectorcast.forecast.task import Task
-from sectorcast.output import publishing, write_csv
+from sectorcast.output import publish_tables
 from sectorcast.progress import progress
 
 
@@ -27,15 +27,12 @@ class Backtest:
         return score(self.forecasts, ["model", "horizon"])
 
     def write(self, out: Path) -> None:
-        tables = {"forecasts.csv": self.forecasts, "scores.csv": self.scores}
-        with publishing(out, tables) as folder:
-            for name, table in tables.items():
-                write_csv(table, folder / name)
+        publish_tables(out, {"forecasts.csv": self.forecasts, "scores.csv": self.scores})
 
 
-def backtest(series: pd.DataFrame, task: Task, at: str = "5:2", names: Sequence[str] = tuple(MODELS)) -> Backtest:
+def backtest(source: Source, task: Task, at: str = "5:2", names: Sequence[str] = tuple(MODELS)) -> Backtest:
     names = known_names(names)
-    split = split_series(series, task, at)
+    split = split_series(source, task, at)
     tables, models, skipped = [], {}, {}
     for name in progress(names, "Fitting"):
         model = MODELS[name](task)

@@ -83,7 +83,7 @@ class CountGlm(PointModel):
     """Poisson regression on the logs of recent mean counts and volume, and on the time of day if it can be learnt."""
 
     def learn(self, moments: Moments, actual: Floats) -> None:
-        self.daily = moments.is_dated and _span_days(moments) >= DAILY_CYCLE_DAYS
+        self.daily = has_daily_cycle(moments)
         self.regression = make_pipeline(
             SimpleImputer(keep_empty_features=True),
             MinMaxScaler(clip=True),  # the exponential link runs away outside the training range
@@ -98,10 +98,17 @@ class CountGlm(PointModel):
         columns = [np.log1p(np.nanmean(counts[:, -window:], axis=1)) for window in GLM_WINDOWS]
         if "volume" in moments.columns:
             columns.append(np.log1p(moments.recent(["volume"], 1)[:, 0, 0]))
-        if self.daily:
-            angle = 2 * np.pi * moments.start_s / DAY_S
-            columns += [wave(k * angle) for k in range(1, GLM_HARMONICS + 1) for wave in (np.sin, np.cos)]
-        return np.column_stack(columns)
+        return np.column_stack([*columns, daily_waves(moments)] if self.daily else columns)
+
+
+def has_daily_cycle(training: Moments) -> bool:
+    """Whether the training part is long enough to learn one from."""
+    return training.is_dated and _span_days(training) >= DAILY_CYCLE_DAYS
+
+
+def daily_waves(moments: Moments) -> Floats:
+    angle = 2 * np.pi * (moments.start_s % DAY_S) / DAY_S
+    return np.column_stack([wave(k * angle) for k in range(1, GLM_HARMONICS + 1) for wave in (np.sin, np.cos)])
 
 
 def _span_days(moments: Moments) -> float:

@@ -71,15 +71,21 @@ def inputs_against_counts(experiment: Experiment) -> pd.DataFrame:
 
 def _tests(forecasts: pd.DataFrame, varied: str, reference: str) -> pd.DataFrame:
     """Diebold-Mariano tests on each period's loss, averaged over trials, corrected over all cases together."""
-    keys = [forecasts[name] for name in (*CASE, varied, "time")]
-    by_period = losses(forecasts)[list(TESTED_LOSSES)].groupby(keys, sort=False).mean()
+    each = losses(forecasts).rename(columns=TESTED_LOSSES)[list(TESTED_LOSSES.values())]
+    by_period, by_trial = (
+        each.groupby([forecasts[name] for name in (*CASE, varied, last)], sort=False).mean()
+        for last in ("time", "trial")
+    )
+    seed_variance = by_trial.groupby([*CASE, varied]).sem().fillna(0) ** 2
+    horizon = int(forecasts["horizon"].iloc[0])
     rows = []
-    for case, table in by_period.rename(columns=TESTED_LOSSES).groupby(CASE, sort=False):
+    for case, table in by_period.groupby(CASE, sort=False):
         for loss, column in table.droplevel(CASE).items():
             wide = column.unstack(varied, sort=False)
             for name in wide.columns.drop(reference):
                 gap = (wide[name] - wide[reference]).to_numpy()
-                rows.append((*case, name, loss, gap.mean(), *diebold_mariano(gap, int(forecasts["horizon"].iloc[0]))))
+                luck = seed_variance.loc[(*case, name), loss] + seed_variance.loc[(*case, reference), loss]
+                rows.append((*case, name, loss, gap.mean(), *diebold_mariano(gap, horizon, luck)))
     return with_holm(pd.DataFrame(rows, columns=[*CASE, varied, "loss", "gap", "statistic", "p"]))
 
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numba
 import numpy as np
 from scipy import stats
 
-from sectorcast.units import Floats
+from sectorcast.units import Floats, Ints
 
 TAIL = 1e-6
 LEAST_DISPERSION = 1e-7  # Poisson, in effect
@@ -34,6 +35,17 @@ class Forecast:
         counts = np.arange(self.cdf.shape[1])
         return ((self.cdf - (counts >= actual[:, None])) ** 2).sum(axis=1) + np.maximum(actual - len(counts), 0)
 
+    def mass_between(self, actual: Floats, low: float, high: float) -> Floats:
+        """The share of each actual count's step in the cdf that lies between two levels.
+
+        Whole counts make an interval cover more than it claims. This averages `high - low` for a calibrated
+        forecast, more for one that is too wide, and less for one that is too narrow.
+        """
+        padded = np.pad(self.cdf, ((0, 0), (1, 1)), constant_values=((0, 0), (0, 1)))
+        rows, count = np.arange(len(actual)), np.minimum(actual, self.cdf.shape[1]).astype(int)
+        below, up_to = padded[rows, count], padded[rows, count + 1]
+        return (np.clip(up_to, low, high) - np.clip(below, low, high)) / np.maximum(up_to - below, 1e-300)
+
 
 def _quantile(cdf: Floats, level: float) -> Floats:
     return (cdf < level).sum(axis=1).astype(float)
@@ -57,3 +69,20 @@ class CountLaw:
         top = int(stats.nbinom.isf(TAIL, size, chance[-1])) + 1
         cdf = stats.nbinom.pmf(np.arange(top + 1), size, chance[:, None]).cumsum(axis=1)
         return Forecast.from_cdf(mean, cdf[which])
+
+
+def add_chances(forecast: Forecast, chance: Floats, row: Ints) -> Forecast:
+    """Add independent events to the counts: event `i` befalls forecast `row[i]` with probability `chance[i]`."""
+    expected = np.bincount(row, chance, len(forecast.mean))
+    room = int(stats.poisson.isf(TAIL, expected.max())) + 1 if expected.any() else 0
+    cdf = np.pad(forecast.cdf, ((0, 0), (0, room)), constant_values=1)
+    _convolve(cdf, chance, row)
+    return Forecast.from_cdf(forecast.mean + expected, cdf)
+
+
+@numba.njit(cache=True)
+def _convolve(cdf: Floats, chance: Floats, row: Ints) -> None:
+    for event in range(len(row)):
+        for count in range(cdf.shape[1] - 1, -1, -1):
+            below = cdf[row[event], count - 1] if count else 0.0
+            cdf[row[event], count] += chance[event] * (below - cdf[row[event], count])

@@ -9,7 +9,9 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sectorcast.errors import NotAnalysable
+from sectorcast.extract.windows import Airspace
 from sectorcast.times import to_seconds
+from sectorcast.trajectory.sky import Sky
 from sectorcast.units import Flags, Floats, Ints
 
 
@@ -20,6 +22,8 @@ class Moments:
     _series: pd.DataFrame
     rows: Ints
     horizon: int
+    _airspace: Airspace | None = None
+    training_end_s: float = -np.inf
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -37,6 +41,23 @@ class Moments:
         padded = np.concatenate([np.full((length, len(columns)), np.nan), values])
         last = np.maximum(self.rows - self.horizon, -1)
         return sliding_window_view(padded, length, axis=0)[last + 1].transpose(0, 2, 1)
+
+    def with_columns(self, columns: pd.DataFrame) -> Self:
+        """Add columns with one row for each moment, as if they were known at the end of its last period."""
+        placed = columns.set_axis(self._series.index[self.rows - self.horizon])
+        return replace(self, _series=self._series.assign(**placed))
+
+    @property
+    def sky(self) -> Sky:
+        """The aircraft themselves: as seen from any moment, and in hindsight only up to the end of training."""
+        if self._airspace is None:
+            raise NotAnalysable("This model needs the tracks. Give an extraction folder, not a bare series file.")
+        return Sky(self._airspace, self.training_end_s)
+
+    @property
+    def as_of_s(self) -> Ints:
+        """When each forecast is made."""
+        return (self.start_s - (self.horizon - 1) * self.period_s).astype(np.int64)
 
     @property
     def is_dated(self) -> bool:

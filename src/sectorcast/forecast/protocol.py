@@ -11,7 +11,7 @@ from sectorcast.errors import NotAnalysable
 from sectorcast.forecast.backtest import backtest, fit_and_forecast
 from sectorcast.forecast.lstm import Lstm
 from sectorcast.forecast.model import TunedModel, validation_split
-from sectorcast.forecast.split import Split, split_series
+from sectorcast.forecast.split import Source, Split, split_series
 from sectorcast.forecast.task import Task
 from sectorcast.measures import TRAFFIC
 from sectorcast.tables import stack
@@ -35,7 +35,7 @@ class Experiment:
 
 
 def run_experiment(
-    series: pd.DataFrame, task: Task, targets: Sequence[str], splits: Sequence[str], trials: int, others: Sequence[str]
+    source: Source, task: Task, targets: Sequence[str], splits: Sequence[str], trials: int, others: Sequence[str]
 ) -> Experiment:
     """Tune once for each target and split on counts alone, then reuse those settings in every trial and input set."""
     cases: dict[tuple[str, str], tuple[Task, Split]] = {}
@@ -43,7 +43,7 @@ def run_experiment(
     for target, at in product(dict.fromkeys(targets), dict.fromkeys(splits)):
         try:
             case_task = task.model_copy(update={"target": target})
-            cases[target, at] = case_task, split_series(series, case_task, at)
+            cases[target, at] = case_task, split_series(source, case_task, at)
         except NotAnalysable as reason:
             skipped[f"{target} at {at}"] = str(reason)
     if not cases:
@@ -53,7 +53,7 @@ def run_experiment(
 
     forecasts, grids, chosen, curves = {}, {}, {}, {}
     for case, (case_task, split) in cases.items():
-        result = backtest(series, case_task, case[1], [*others, *PAPER_MODELS])
+        result = backtest(source, case_task, case[1], [*others, *PAPER_MODELS])
         skipped |= result.skipped
         tuned = {name: model for name, model in result.models.items() if isinstance(model, TunedModel)}
         grids[case] = tuned["lstm"].search

@@ -8,8 +8,9 @@ from sectorcast.forecast.chaotic import Analogue, Combination, Wolf
 from sectorcast.forecast.lstm import Lstm
 from sectorcast.forecast.model import Model
 from sectorcast.forecast.regressions import Ridge, Svr
+from sectorcast.forecast.trajectory import LstmOnAircraft, Trajectory
 
-MODELS: dict[str, type[Model]] = {
+SERIES_MODELS: dict[str, type[Model]] = {
     "zero": Zero,
     "persistence": Persistence,
     "time-of-day": TimeOfDay,
@@ -22,6 +23,7 @@ MODELS: dict[str, type[Model]] = {
     "analogue": Analogue,
     "combination": Combination,
 }
+MODELS: dict[str, type[Model]] = {**SERIES_MODELS, "trajectory": Trajectory, "lstm-aircraft": LstmOnAircraft}
 
 
 def known_names(names: Iterable[str]) -> list[str]:

@@ -15,18 +15,21 @@ def point_errors(actual: Floats, point: Floats) -> dict[str, float]:
     return {"mae": float(np.abs(error).mean()), "rmse": float(np.sqrt(np.mean(error**2)))}
 
 
-def forecast_table(forecast: Forecast, actual: Floats) -> pd.DataFrame:
-    """One row a period, with all that scoring needs."""
+def summary_table(forecast: Forecast) -> pd.DataFrame:
     columns = {
-        "actual": actual,
         "mean": forecast.mean,
         "median": forecast.median,
         "q05": forecast.quantile(0.05),
         "q95": forecast.quantile(0.95),
         "p_any": 1 - forecast.cdf[:, 0],
-        "crps": forecast.crps(actual),
     }
     return pd.DataFrame(columns)
+
+
+def forecast_table(forecast: Forecast, actual: Floats) -> pd.DataFrame:
+    """One row a period, with all that scoring needs."""
+    table = pd.DataFrame({"actual": actual}).join(summary_table(forecast))
+    return table.assign(crps=forecast.crps(actual), mass_in_90=forecast.mass_between(actual, 0.05, 0.95))
 
 
 def losses(forecasts: pd.DataFrame) -> pd.DataFrame:
@@ -38,6 +41,7 @@ def losses(forecasts: pd.DataFrame) -> pd.DataFrame:
         "mae_of_mean": (actual - forecasts["mean"]).abs(),
         "crps": forecasts["crps"],
         "coverage_90": actual.between(forecasts["q05"], forecasts["q95"]).astype(float),
+        "mass_in_90": forecasts["mass_in_90"],
         "width_90": forecasts["q95"] - forecasts["q05"],
     }
     return pd.DataFrame(columns)
@@ -51,16 +55,18 @@ def score(forecasts: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return scores.reset_index()
 
 
-def diebold_mariano(loss_gap: Floats, horizon: int) -> tuple[float, float]:
+def diebold_mariano(loss_gap: Floats, horizon: int, seed_variance: float = 0) -> tuple[float, float]:
     """The statistic and two-sided p-value for a mean loss difference of zero.
 
     The variance is Newey and West's, since errors on counts come in runs even one step ahead, with the
-    small-sample correction of Harvey, Leybourne and Newbold.
+    small-sample correction of Harvey, Leybourne and Newbold. `seed_variance` is what the luck of training adds to
+    the variance of the mean difference.
     """
     count = len(loss_gap)
     lags = min(max(horizon - 1, int(1.3 * np.sqrt(count))), count - 1)
     covariance = acovf(loss_gap, nlag=lags, fft=True)
     variance = 2 * np.sum(covariance * (1 - np.arange(lags + 1) / (lags + 1))) - covariance[0]
+    variance += count * seed_variance
     if not variance > 1e-20:
         return np.nan, 1.0
     correction = max(count + 1 - 2 * horizon + horizon * (horizon - 1) / count, 0) / count

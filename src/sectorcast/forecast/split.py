@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from sectorcast.errors import InputError, NotAnalysable
+from sectorcast.extract.folder import Extraction
 from sectorcast.forecast.moments import Moments
 from sectorcast.forecast.task import Task
 from sectorcast.units import Floats
@@ -14,6 +16,8 @@ from sectorcast.units import Floats
 LEAST_TRAINING = 30
 LEAST_TEST = 5
 LARGEST_COUNT = 20_000
+
+Source: TypeAlias = Extraction | pd.DataFrame  # a bare series serves the models that need no tracks
 
 
 @dataclass(frozen=True)
@@ -25,30 +29,48 @@ class Split:
     test_times: pd.Index
 
 
-def split_series(series: pd.DataFrame, task: Task, at: str) -> Split:
+def split_series(source: Source, task: Task, at: str) -> Split:
     """Split in time order, at a ratio such as `5:2` or at a time.
 
     Training uses only what is known when the first test period is forecast. A period is used only if its
     count and the `look_back` counts that it is forecast from are all there, so every model sees the same ones.
     """
-    counts = target_counts(series, task)
+    series = series_of(source)
     first_test = first_test_row(series.index, at)
-    moments = Moments(series, np.arange(len(series)), task.horizon)
-    known = pd.Series(counts).rolling(task.look_back).count().shift(task.horizon) == task.look_back
-    moments = moments.take(known.to_numpy() & np.isfinite(counts))
-    training, test = moments.take(moments.rows <= first_test - task.horizon), moments.take(moments.rows >= first_test)
+    counts, usable = usable_moments(source, task, first_test - task.horizon)
+    training, test = usable.take(usable.rows <= first_test - task.horizon), usable.take(usable.rows >= first_test)
     if len(training) < LEAST_TRAINING or len(test) < LEAST_TEST:
         raise NotAnalysable(
             f"The series is too short: split {at} leaves {len(training)} usable periods to train on and {len(test)} to "
             f"test on, and {LEAST_TRAINING} and {LEAST_TEST} are needed. Use more data, or a shorter period, horizon "
             "or look-back."
         )
-    if not counts[training.rows].any():
+    require_events(counts[training.rows], task, f"the training part of split {at}")
+    return Split(training, counts[training.rows], test, counts[test.rows], series.index[test.rows])
+
+
+def series_of(source: Source) -> pd.DataFrame:
+    return source.series if isinstance(source, Extraction) else source
+
+
+def usable_moments(source: Source, task: Task, last_training_row: int) -> tuple[Floats, Moments]:
+    """The target, and the periods in which it and its look-back are known."""
+    series = series_of(source)
+    counts = target_counts(series, task)
+    known = pd.Series(counts).rolling(task.look_back).count().shift(task.horizon) == task.look_back
+    rows = np.flatnonzero(known.to_numpy() & np.isfinite(counts))
+    if not isinstance(source, Extraction):
+        return counts, Moments(series, rows, task.horizon)
+    training_end_s = series.index[0].timestamp() + (last_training_row + 1) * source.settings.period_s
+    return counts, Moments(series, rows, task.horizon, source.airspace, training_end_s)
+
+
+def require_events(counts: Floats, task: Task, where: str) -> None:
+    if not counts.any():
         raise NotAnalysable(
-            f"{task.target} is zero throughout the training part of split {at}, so there is nothing to learn. "
+            f"{task.target} is zero throughout {where}, so there is nothing to learn. "
             "Choose a target with more events, such as passings."
         )
-    return Split(training, counts[training.rows], test, counts[test.rows], series.index[test.rows])
 
 
 def target_counts(series: pd.DataFrame, task: Task) -> Floats:

@@ -21,6 +21,8 @@ class ModelSettings(Settings):
     lstm_epochs: PositiveInt = 50
     lstm_loss: Annotated[Literal["mae", "mse"], Word] = "mae"
 
+    replays: Annotated[int, Field(ge=0, le=100)] = 10
+
 
 class Task(ModelSettings):
     covariates: Annotated[tuple[str, ...], Listed] = ()

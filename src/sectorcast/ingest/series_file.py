@@ -51,6 +51,15 @@ def read_series(path: Path) -> pd.DataFrame:
     return _on_regular_periods(table.name, series[np.isfinite(time_s)], time_s[np.isfinite(time_s)])
 
 
+def column_named(series: pd.DataFrame, name: str) -> str:
+    """The column's own spelling of a name given in any letter case."""
+    if name in series:
+        return name
+    if alike := [column for column in series if column.lower() == name.strip().lower()]:
+        return alike[0]
+    raise InputError(f"The series has no numeric column {name!r}. Choose from {', '.join(series.columns)}.")
+
+
 def _read_whole(path: Path) -> tuple[Table, Chunk]:
     if not path.is_file():
         raise InputError(f"{path} is not a file. Give a table with one row for each period.")

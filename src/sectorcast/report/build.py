@@ -54,7 +54,11 @@ def _execute_all(folder: Path, parameters: dict[str, Any]) -> list[Path]:
     """Each notebook needs only the extraction, so they run side by side."""
     folder.mkdir()
     with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(lambda source: _execute(source, folder / source.name, parameters), bundled.notebooks()))
+        # The later ones take longer, so they start first.
+        executed = pool.map(
+            lambda source: _execute(source, folder / source.name, parameters), bundled.notebooks()[::-1]
+        )
+        return list(executed)[::-1]
 
 
 def _execute(source: Path, executed: Path, parameters: dict[str, Any]) -> Path:

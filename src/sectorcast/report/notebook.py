@@ -109,7 +109,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, int | float):
         if value % 1 == 0 or abs(value) >= 1000:
             return f"{value:,.0f}"
-        return f"{value:.3f}" if abs(value) >= 0.001 else f"{value:.0e}"
+        decimals = 3 if abs(value) >= 0.01 else 4
+        return f"{value:.{decimals}f}" if abs(value) >= 0.0001 else f"{value:.0e}"
     return str(value)
 
 

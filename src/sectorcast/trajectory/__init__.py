@@ -1,0 +1,1 @@
+"""Forecasting counts from the aircraft themselves."""
