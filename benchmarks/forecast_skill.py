@@ -33,13 +33,8 @@ class Arima(PointModel):
         self.arima = AutoARIMA().fit(actual)
 
     def point(self, moments):
-        level = self.arima.model_["x"].mean()
-        windows = np.nan_to_num(moments.recent([self.task.target], MEMORY)[:, :, 0] - level)
-        # The forecast is linear in the window, so its response to each impulse gives it at every moment.
-        if not hasattr(self, "responses"):
-            impulses = level + np.vstack([np.zeros(MEMORY), np.eye(MEMORY)])
-            self.responses = np.array([self.arima.forward(y, moments.horizon)["mean"][-1] for y in impulses])
-        return self.responses[0] + windows @ (self.responses[1:] - self.responses[0])
+        windows = moments.recent([self.task.target], MEMORY)[:, :, 0]
+        return np.array([self.arima.forward(y[np.isfinite(y)], moments.horizon)["mean"][-1] for y in windows])
 
 
 def sources(kind, seed, folder):
@@ -68,8 +63,8 @@ def forecasts_of(kind, seed, horizons):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--shifted", type=int, nargs="*", default=[201, 202, 203], metavar="SEED")
-parser.add_argument("--simulated", type=int, nargs="*", default=[301, 302], metavar="SEED")
+parser.add_argument("--shifted", type=int, nargs="*", default=[211, 212, 213], metavar="SEED")
+parser.add_argument("--simulated", type=int, nargs="*", default=[311, 312], metavar="SEED")
 parser.add_argument("--horizons", type=int, nargs="+", default=[1, 5, 15, 60])
 options = parser.parse_args()
 

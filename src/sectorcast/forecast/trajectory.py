@@ -16,6 +16,7 @@ from sectorcast.trajectory.classifier import PairClassifier
 from sectorcast.trajectory.geometry import FUTURE_NAMES, question_for
 from sectorcast.trajectory.training import training_for
 from sectorcast.trajectory.view import View, view_at
+from sectorcast.trajectory.workload import SETTLED_VOLUME
 from sectorcast.units import Floats
 
 LEAST_PERIODS = 20
@@ -59,7 +60,8 @@ class Trajectory(AircraftModel):
         if self.classifier.has_learnt:
             explained = pd.Series(examples[0].as_of_s[examples[0].happened]).value_counts()
             unexplained = unexplained - explained.reindex(moments.as_of_s, fill_value=0).to_numpy()
-        self.background = Background(self.context(training.workload.loc[moments.as_of_s], moments), unexplained)
+        workload = training.workload.loc[moments.as_of_s]
+        self.background = Background(self.context(workload, moments), self._exposure(workload), unexplained)
 
     def predict(self, moments: Moments) -> Forecast:
         return self.explain(moments)[0]
@@ -68,9 +70,14 @@ class Trajectory(AircraftModel):
         """The forecast, and the pairs behind it, each with its probability."""
         view = self.view(moments)
         chance = self.classifier.chances(view.pairs)
-        forecast = add_chances(self.background.forecast(self.context(view.workload, moments)), chance, view.moment)
+        unseen = self.background.forecast(self.context(view.workload, moments), self._exposure(view.workload))
+        forecast = add_chances(unseen, chance, view.moment)
         pairs = view.names.assign(probability=chance)[chance >= NAMED_FROM]
         return forecast, pairs.sort_values(["time", "probability"], ascending=[True, False], ignore_index=True)
+
+    def _exposure(self, workload: pd.DataFrame) -> Floats:
+        """Training without whole days may never meet a quiet hour, so there counts scale with volume squared."""
+        return np.ones(len(workload)) if self.daily else np.exp(2 * workload[SETTLED_VOLUME].to_numpy())
 
 
 class LstmOnAircraft(AircraftModel):

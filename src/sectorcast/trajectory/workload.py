@@ -10,6 +10,7 @@ from sectorcast.trajectory.sky import Live, Sky
 from sectorcast.units import Ints
 
 WINDOWS_MIN = (1, 10, 30)
+SETTLED_VOLUME = f"volume_{max(WINDOWS_MIN)}"
 FRESH_S = 30
 
 
