@@ -30,11 +30,11 @@ class Arima(PointModel):
     """Fitted once on the training part, then run forward from each moment."""
 
     def learn(self, moments, actual):
-        self.arima = AutoARIMA().fit(actual)
+        self.arima, self.level = AutoARIMA().fit(actual), actual.mean()
 
     def point(self, moments):
-        windows = moments.recent([self.task.target], MEMORY)[:, :, 0]
-        return np.array([self.arima.forward(y[np.isfinite(y)], moments.horizon)["mean"][-1] for y in windows])
+        windows = np.nan_to_num(moments.recent([self.task.target], MEMORY)[:, :, 0], nan=self.level)
+        return np.array([self.arima.forward(y, moments.horizon)["mean"][-1] for y in windows])
 
 
 def sources(kind, seed, folder):

@@ -4,6 +4,7 @@ Straight-line distance between such points equals the geodesic to 1 part in 100,
 and has no seam at the date line or the poles.
 """
 
+import numba
 import numpy as np
 
 from sectorcast.units import Floats
@@ -14,13 +15,21 @@ MEAN_RADIUS_M = 6_371_008.8
 
 
 def to_cartesian(latitude: Floats, longitude: Floats) -> Floats:
-    """Points on the ellipsoid, in metres, with shape (n, 3), from degrees."""
-    phi, lam = np.radians(latitude), np.radians(longitude)
-    sin_phi = np.sin(phi)
-    normal_m = EQUATORIAL_RADIUS_M / np.sqrt(1 - ECCENTRICITY_SQUARED * sin_phi**2)
-    from_axis_m = normal_m * np.cos(phi)
-    height_m = normal_m * (1 - ECCENTRICITY_SQUARED) * sin_phi
-    return np.stack([from_axis_m * np.cos(lam), from_axis_m * np.sin(lam), height_m], axis=-1)
+    """Points on the ellipsoid, in metres, with a last axis of 3, from degrees."""
+    flat = (np.array(degrees, dtype=float).ravel() for degrees in (latitude, longitude))
+    return _to_cartesian(*flat).reshape(*np.shape(latitude), 3)
+
+
+@numba.njit(cache=True, nogil=True)
+def _to_cartesian(latitude: Floats, longitude: Floats) -> Floats:
+    position_m = np.empty((len(latitude), 3))
+    for row in range(len(latitude)):
+        phi, lam = np.radians(latitude[row]), np.radians(longitude[row])
+        normal_m = EQUATORIAL_RADIUS_M / np.sqrt(1 - ECCENTRICITY_SQUARED * np.sin(phi) ** 2)
+        position_m[row, 0] = normal_m * np.cos(phi) * np.cos(lam)
+        position_m[row, 1] = normal_m * np.cos(phi) * np.sin(lam)
+        position_m[row, 2] = normal_m * (1 - ECCENTRICITY_SQUARED) * np.sin(phi)
+    return position_m
 
 
 def to_degrees(position_m: Floats) -> tuple[Floats, Floats]:
@@ -30,21 +39,25 @@ def to_degrees(position_m: Floats) -> tuple[Floats, Floats]:
     return np.degrees(latitude), np.degrees(np.arctan2(y, x))
 
 
-def east_and_north(position_m: Floats) -> tuple[Floats, Floats]:
-    """Unit vectors of the horizontal plane at each point."""
-    x, y, z = position_m[..., 0], position_m[..., 1], position_m[..., 2] / (1 - ECCENTRICITY_SQUARED)
-    from_axis = np.sqrt(x * x + y * y)
-    cos_lam, sin_lam, length = x / from_axis, y / from_axis, np.sqrt(from_axis**2 + z * z)
-    east = np.stack([-sin_lam, cos_lam, np.zeros_like(x)], axis=-1)
-    north = np.stack([-z * cos_lam, -z * sin_lam, from_axis], axis=-1) / length[..., None]
-    return east, north
+def horizontal_plane(position_m: Floats) -> Floats:
+    """At one point, the unit vectors east and north, as columns."""
+    return velocity_vector(np.tile(position_m, (2, 1)), np.ones(2), np.array([90.0, 0.0])).T
 
 
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def velocity_vector(position_m: Floats, speed_ms: Floats, track_deg: Floats) -> Floats:
     """Horizontal velocity in m/s, from a speed and a track clockwise from north."""
-    east, north = east_and_north(position_m)
-    track = np.radians(track_deg)
-    return east * (speed_ms * np.sin(track))[..., None] + north * (speed_ms * np.cos(track))[..., None]
+    velocity_ms = np.empty((len(position_m), 3))
+    for row in range(len(position_m)):
+        x, y, z = position_m[row, 0], position_m[row, 1], position_m[row, 2] / (1 - ECCENTRICITY_SQUARED)
+        from_axis = np.sqrt(x * x + y * y)
+        track = np.radians(track_deg[row])
+        east = speed_ms[row] * np.sin(track) / from_axis
+        north = speed_ms[row] * np.cos(track) / (from_axis * np.sqrt(from_axis**2 + z * z))
+        velocity_ms[row, 0] = -east * y - north * z * x
+        velocity_ms[row, 1] = east * x - north * z * y
+        velocity_ms[row, 2] = north * from_axis**2
+    return velocity_ms
 
 
 def norm(vectors: Floats) -> Floats:

@@ -20,19 +20,24 @@ def written_entries(folder: Path) -> set[str]:
     return set(ledger.read_text().splitlines()) if ledger.is_file() else set()
 
 
+def require_replaceable(folder: Path, entries: Collection[str]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give a folder as --out.")
+    if foreign := [name for name in entries if name not in written_entries(folder) and (folder / name).exists()]:
+        raise InputError(f"{folder / foreign[0]} exists, and sectorcast did not write it. Choose another --out.")
+
+
 @contextmanager
 def publishing(folder: Path, entries: Collection[str]) -> Iterator[Path]:
     """Yield a scratch folder whose `entries` replace those of `folder` if the block succeeds."""
-    ours = written_entries(folder)
-    if foreign := [name for name in entries if name not in ours and (folder / name).exists()]:
-        raise InputError(f"{folder / foreign[0]} exists, and sectorcast did not write it. Choose another --out.")
+    require_replaceable(folder, entries)
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=f"{LEDGER}-", dir=folder))
     try:
         (scratch / "new").mkdir()
         yield scratch / "new"
-        (folder / LEDGER).write_text("\n".join(sorted(ours.union(entries))))
+        (folder / LEDGER).write_text("\n".join(sorted(written_entries(folder).union(entries))))
         _swap(folder, scratch, entries)
     finally:
         shutil.rmtree(scratch)

@@ -3,9 +3,10 @@ import pytest
 from flights import WGS84, flight
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 
 from sectorcast.airspace.load import load_sector
-from sectorcast.airspace.routes import learn_routes
+from sectorcast.airspace.routes import Routes, learn_routes
 from sectorcast.geodesy import to_cartesian
 from sectorcast.settings import ExtractionSettings
 
@@ -37,3 +38,15 @@ def test_routes_are_learnt_from_repeated_paths():
     assert routes.length_km.tolist() == pytest.approx([138.9, 138.9], abs=0.5)
     assert len({*routes.nearest(paths[0][:20])}) == 1
     assert routes.nearest(paths[0][:1]) != routes.nearest(paths[4][:1])
+
+
+@given(st.integers(0, 10**6), st.sampled_from([(8, 47), (179.5, -20), (0, 86)]))
+def test_the_nearest_segment_equals_brute_force_along_geodesics(seed, centre):
+    rng = np.random.default_rng(seed)
+    routes = Routes.from_legs(centre + rng.uniform(-3, 3, (12, 2, 2)))
+    longitude, latitude = (centre + rng.uniform(-3, 3, (60, 2))).T
+    points_m = to_cartesian(latitude, longitude)
+    along = [np.array(WGS84.npts(*ends.ravel(), 1500, initial_idx=0, terminus_idx=0)) for ends in routes.ends]
+    distance_m = np.array([KDTree(to_cartesian(line[:, 1], line[:, 0])).query(points_m)[0] for line in along])
+    chosen_m = distance_m[routes.nearest(points_m), np.arange(60)]
+    assert (chosen_m <= 1.01 * distance_m.min(axis=0) + 300).all()

@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 from flights import NOON_S, busy_sky
 
+from sectorcast.extract.parts import join_parts
+from sectorcast.extract.runners import run_locally
+
 
 def faulty_sky(seed):
     """Traffic with contradictory duplicates, gaps, jumps and missing values."""
@@ -33,20 +36,22 @@ def test_time_partitions_give_the_result_of_the_whole(extracted, length_s):
     ((start_s, end_s),) = airspace.windows()
     cut = [(at_s, min(at_s + length_s, end_s)) for at_s in range(start_s, end_s, length_s)]
     whole, joined = (
-        airspace.join([airspace.measure(window, extraction.routes) for window in windows], extraction.outages_s)
-        for windows in (airspace.windows(), cut)
+        join_parts(run_locally(airspace, extraction.routes, cuts), extraction.outages_s, airspace.settings)
+        for cuts in (airspace.windows(), cut)
     )
     pd.testing.assert_frame_equal(joined.series, whole.series, rtol=1e-12)
     pd.testing.assert_frame_equal(joined.events, whole.events, check_exact=True)
     assert (joined.dropped, joined.fitted) == (whole.dropped, whole.fitted)
 
 
-def test_windows_tile_the_span(extracted):
+def test_windows_tile_the_span(extracted, monkeypatch):
     airspace = extracted(busy_sky(1, length_s=12_000), period_s=420).airspace
-    windows = airspace.windows(rows=1)
+    (whole,) = airspace.windows()
+    monkeypatch.setattr("sectorcast.extract.windows.WINDOW_ROWS", 1)
+    windows = airspace.windows()
     assert len(windows) > 3
     assert [end for _, end in windows[:-1]] == [start for start, _ in windows[1:]]
-    assert (windows[0][0], windows[-1][1]) == airspace.windows()[0]
+    assert (windows[0][0], windows[-1][1]) == whole
 
 
 def test_measuring_again_at_another_period_equals_extracting_at_it(extracted):

@@ -11,10 +11,10 @@ import pyproj
 import shapely
 from scipy.spatial import KDTree
 
-from sectorcast.geodesy import east_and_north, norm, to_cartesian, to_degrees
+from sectorcast.airspace.nearest import nearest_arc
+from sectorcast.geodesy import horizontal_plane, norm, to_cartesian, to_degrees
 from sectorcast.units import Floats, Ints
 
-SAMPLE_SPACING_M = 500
 TURN_TOLERANCE_M = 4_000
 WAYPOINT_RADIUS_M = 15_000
 WGS84 = pyproj.Geod(ellps="WGS84")
@@ -41,17 +41,8 @@ class Routes:
         return WGS84.inv(*self.ends.reshape(-1, 4).T)[2] / 1000
 
     def nearest(self, position_m: Floats) -> Ints:
-        """The segment closest to each point, to within half the sample spacing."""
-        tree, segment = self._samples
-        return segment[tree.query(position_m)[1]]
-
-    @cached_property
-    def _samples(self) -> tuple[KDTree, Ints]:
-        counts = np.ceil(self.length_km * 1000 / SAMPLE_SPACING_M).astype(int)
-        segment = np.repeat(np.arange(len(self)), counts)
-        share = (np.concatenate([np.arange(count) for count in counts]) + 0.5) / counts[segment]
-        start, end = to_cartesian(self.ends[..., 1], self.ends[..., 0])[segment].transpose(1, 0, 2)
-        return KDTree(to_cartesian(*to_degrees(start + (end - start) * share[:, None]))), segment
+        """The segment closest to each point."""
+        return nearest_arc(position_m, to_cartesian(self.ends[..., 1], self.ends[..., 0]))
 
 
 def learn_routes(paths_m: list[Floats]) -> Routes:
@@ -68,7 +59,7 @@ def learn_routes(paths_m: list[Floats]) -> Routes:
 
 
 def _turning_points(path_m: Floats) -> Floats:
-    plane = np.stack(east_and_north(path_m[len(path_m) // 2]), axis=1)
+    plane = horizontal_plane(path_m[len(path_m) // 2])
     # The third coordinate carries each point's index through the simplification.
     line = shapely.linestrings(np.column_stack([path_m @ plane, np.arange(len(path_m))]))
     kept = shapely.get_coordinates(line.simplify(TURN_TOLERANCE_M, preserve_topology=False), include_z=True)

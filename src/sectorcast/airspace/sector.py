@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from sectorcast.errors import InputError
+from sectorcast.geodesy import to_degrees
 from sectorcast.units import FT_PER_FLIGHT_LEVEL, Flags, Floats
 
 LEAST_M_PER_DEGREE = 110_500
@@ -37,6 +38,11 @@ class Sector:
                 rows[rows] = shapely.intersects_xy(block.outline, longitude[rows], latitude[rows])
             inside |= rows
         return inside
+
+    def contains_points(self, position_m: Floats, altitude_ft: Floats) -> Flags:
+        """The same, for Earth-centred positions."""
+        latitude, longitude = to_degrees(position_m) if self.outlines else np.zeros((2, len(position_m)))
+        return self.contains(latitude, longitude, altitude_ft)
 
     def limits_ft(self, block: Block) -> tuple[float, float]:
         low_ft = -inf if block.floor_fl is None else block.floor_fl * FT_PER_FLIGHT_LEVEL

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sectorcast.cli.terminal import Overrides, parse_overrides, print_table
+from sectorcast.cli.terminal import Overrides, Scheduler, parse_overrides, print_table
 
 
 def extract(
@@ -44,6 +44,7 @@ def extract(
         ),
     ] = None,
     date: Annotated[str | None, typer.Option(help="For times with no date.", metavar="YYYY-MM-DD")] = None,
+    scheduler: Scheduler = None,
     overrides: Overrides = None,
 ) -> None:
     """Turn surveillance files into a series of measures and a list of events."""
@@ -69,7 +70,9 @@ def extract(
         "date": date,
     }
     given = {name: value for name, value in options.items() if value is not None}
-    extraction = pipeline.extract(inputs, out, ExtractionSettings.checked(given | parse_overrides(overrides)))
+    extraction = pipeline.extract(
+        inputs, out, ExtractionSettings.checked(given | parse_overrides(overrides)), scheduler
+    )
     print_table(summarise(extraction.intake))
     print_table(extraction.event_counts().reset_index())
     typer.echo(f"Wrote {len(extraction.series):,} periods to {out / 'series.csv'}")

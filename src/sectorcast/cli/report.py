@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sectorcast.cli.terminal import Overrides, parse_overrides
+from sectorcast.cli.terminal import Overrides, Scheduler, parse_overrides
 
 
 def report(
@@ -13,9 +13,10 @@ def report(
     overrides: Overrides = None,
     quick: Annotated[bool, typer.Option("--quick", help="A small grid, and few trials and resamples.")] = False,
     out: Annotated[Path | None, typer.Option(help="The report folder. Default: reports/STUDY.")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run the notebooks on a study and write its report."""
     from sectorcast.report.build import build_report
 
-    page = build_report(study, parse_overrides(overrides), quick, out or Path("reports", Path(study).stem))
+    page = build_report(study, parse_overrides(overrides), quick, out or Path("reports", Path(study).stem), scheduler)
     typer.echo(f"Open {page}")

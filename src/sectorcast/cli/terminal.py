@@ -19,6 +19,10 @@ Overrides = Annotated[
     typer.Option("-p", "--set", metavar="KEY=VALUE", help="Set any setting. May be repeated."),
 ]
 
+Scheduler = Annotated[
+    str | None, typer.Option(help="Measure on the Dask cluster with this scheduler.", metavar="ADDRESS")
+]
+
 
 def parse_overrides(pairs: list[str] | None) -> dict[str, Any]:
     """Lists and tables are written as in TOML; any other value is left for its setting to convert."""

@@ -15,20 +15,32 @@ OBSERVED_WITHIN_S = 30
 
 def join_events(sightings: pd.DataFrame, in_formation: pd.DataFrame, step_s: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The events, each with the columns of its closest sighting, and the sightings outside formations."""
-    sightings = sightings.sort_values(["kind", *PAIR, "time_s"], ignore_index=True)
-    bridge_s = np.where(sightings["kind"] == "conflict", step_s, 1e-3)
-    unbroken = sightings["start_s"] - sightings["end_s"].shift() <= bridge_s
-    event = _runs(sightings, ["kind", *PAIR], unbroken)
-    runs = sightings.groupby(event)
-    events = sightings.loc[runs["lateral_m"].idxmin()].reset_index(drop=True)
-    events["start_s"], events["end_s"] = runs["start_s"].first(), runs["end_s"].last()
-
+    sightings, event, events = _merge(sightings, [], step_s)
     spells = events[[*PAIR, "start_s", "end_s"]].reset_index().merge(_formations(in_formation, step_s), on=PAIR)
     overlapping = spells[(spells["start_s"] <= spells["max"]) & (spells["end_s"] >= spells["min"])]
     formation = events.index.isin(overlapping["index"])
     interpolated = events["report_age_s"] > OBSERVED_WITHIN_S
     events["quality"] = np.select([formation, interpolated], ["formation", "interpolated"], "observed")
     return events, sightings[~formation[event]]
+
+
+def merge_within_periods(sightings: pd.DataFrame, step_s: int, period_s: int) -> pd.DataFrame:
+    """Fewer rows, which give the same events and counts."""
+    return _merge(sightings.assign(period=sightings["time_s"] // period_s), ["period"], step_s)[2].drop(
+        columns="period"
+    )
+
+
+def _merge(sightings: pd.DataFrame, keys: list[str], step_s: int) -> tuple[pd.DataFrame, Ints, pd.DataFrame]:
+    """The sightings in order, the number of each one's unbroken run, and a row for each run."""
+    sightings = sightings.sort_values(["kind", *PAIR, "time_s"], ignore_index=True)
+    bridge_s = np.where(sightings["kind"] == "conflict", step_s, 1e-3)
+    unbroken = sightings["start_s"] - sightings["end_s"].shift() <= bridge_s
+    run = _runs(sightings, ["kind", *PAIR, *keys], unbroken)
+    runs = sightings.groupby(run)
+    closest = sightings.loc[runs["lateral_m"].idxmin()].reset_index(drop=True)
+    whole = runs.agg({"start_s": "first", "end_s": "last", "ever_level": "any"})
+    return sightings, run, closest.assign(**whole)
 
 
 def event_table(events: pd.DataFrame) -> pd.DataFrame:

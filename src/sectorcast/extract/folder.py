@@ -13,8 +13,10 @@ from sectorcast.airspace.load import load_rules
 from sectorcast.airspace.routes import Routes
 from sectorcast.airspace.sector import Sector
 from sectorcast.errors import InputError
+from sectorcast.extract.parts import Measured, join_parts
+from sectorcast.extract.runners import run_locally
 from sectorcast.extract.store import ReportStore
-from sectorcast.extract.windows import Airspace, Measured
+from sectorcast.extract.windows import Airspace
 from sectorcast.measures import KINDS, QUALITIES
 from sectorcast.output import restore_text, write_csv
 from sectorcast.settings import ExtractionSettings
@@ -36,7 +38,7 @@ def write_folder(
     intake: dict[str, Any],
     fingerprint: str,
 ) -> None:
-    """Write everything but the reports, which are already there."""
+    """Write everything but the reports."""
     manifest = {
         "format_version": FORMAT_VERSION,
         "fingerprint": fingerprint,
@@ -115,5 +117,6 @@ class Extraction:
         if period_s == self.settings.period_s:
             return self.series
         airspace = replace(self.airspace, settings=self.settings.model_copy(update={"period_s": period_s}))
-        parts = (airspace.measure(window, self.routes) for window in airspace.windows())
-        return airspace.join(parts, self.outages_s).series
+        return join_parts(
+            run_locally(airspace, self.routes, airspace.windows()), self.outages_s, airspace.settings
+        ).series

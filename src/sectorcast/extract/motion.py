@@ -1,6 +1,6 @@
 """Each report's velocity: the reported one, or a fit to the positions before it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -13,8 +13,7 @@ FIT_WINDOW_S = 60
 SHORTEST_FIT_S = 8
 
 
-@dataclass(frozen=True)
-class Motion:
+class Motion(NamedTuple):
     """NaN where nothing was reported and the track is too new for a fit."""
 
     velocity_ms: Floats

@@ -16,6 +16,7 @@ from sectorcast.threads import THREADS
 from sectorcast.units import Floats, Ints
 
 ROWS_PER_TASK = 20_000
+AXIS_SAMPLE = 32
 
 Relative = tuple[float, float, float, float]  # one aircraft less another: x, y and z in metres, then feet
 
@@ -44,20 +45,27 @@ class Pairs(NamedTuple):
 def standing(time_s: Ints, position_m: Floats, altitude_ft: Floats) -> Legs:
     """Legs of no duration, for questions about the instant alone."""
     still = np.zeros(len(time_s))
-    return Legs(time_s, position_m, altitude_ft, np.zeros_like(position_m), still, still)
+    return Legs(time_s, position_m, altitude_ft, np.zeros(position_m.shape), still, still)
 
 
 def close_pairs(legs: Legs, lateral_m: float, vertical_ft: float) -> Pairs:
     """Pairs strictly inside both limits at some moment of their legs, in order of `a`, then `b`."""
-    bounds = instant_bounds(legs.time_s)
-    cuts = np.searchsorted(bounds, np.arange(0, max(len(legs.time_s), 1), ROWS_PER_TASK))
-    tasks = [bounds[first : last + 1] for first, last in pairwise([*cuts, len(bounds) - 1])]
+    rows = len(legs.time_s)
+    cuts = np.unique(np.searchsorted(legs.time_s, legs.time_s[:: max(ROWS_PER_TASK, rows // (4 * THREADS))]))
+
+    def search(task: tuple[int, int]) -> Ints:
+        return _sweep(legs, *task, float(lateral_m), float(vertical_ft))
+
     with ThreadPoolExecutor(THREADS) as pool:
-        parts = pool.map(lambda task: _sweep(legs, task, float(lateral_m), float(vertical_ft)), tasks)
-        found = np.concatenate(list(parts))
-    a, b = found[:, 0].astype(np.int64), found[:, 1].astype(np.int64)
-    order = np.argsort(a * len(legs.time_s) + b)
-    return Pairs(a[order], b[order], *found[order, 2:].T)
+        found = np.concatenate([np.empty(0, np.int64), *pool.map(search, pairwise([*cuts, rows]))])
+    return among(legs, *np.divmod(np.sort(found), max(rows, 1)), lateral_m, vertical_ft)
+
+
+def among(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: float) -> Pairs:
+    """Those of the given pairs that come inside the limits."""
+    times_s = _solve_each(legs, a, b, float(lateral_m), float(vertical_ft))
+    inside = times_s[:, 0] >= 0
+    return Pairs(a[inside], b[inside], *times_s[inside].T)
 
 
 def instant_bounds(time_s: Ints) -> Ints:
@@ -117,50 +125,80 @@ def _widest_axis(position_m: Floats, first: int, last: int) -> int:
 
 
 @numba.njit(cache=True, nogil=True)
-def _sweep(legs: Legs, bounds: Ints, lateral_m: float, vertical_ft: float) -> Floats:
-    """Sweep and prune: sort the boxes that the legs sweep out along one axis, and solve those that overlap."""
+def _solve(legs: Legs, a: int, b: int, lateral_m: float, vertical_ft: float) -> tuple[float, float, float]:
+    offset, rate = _relative(legs.position_m, legs.altitude_ft, a, b), _relative(legs.velocity_ms, legs.climb_fts, a, b)
+    return inside_cylinder(offset, rate, min(legs.duration_s[a], legs.duration_s[b]), lateral_m, vertical_ft)
+
+
+@numba.njit(cache=True, nogil=True)
+def _solve_each(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: float) -> Floats:
+    times_s = np.empty((len(a), 3))
+    for pair in range(len(a)):
+        times_s[pair, 0], times_s[pair, 1], times_s[pair, 2] = _solve(legs, a[pair], b[pair], lateral_m, vertical_ft)
+    return times_s
+
+
+@numba.njit(cache=True, nogil=True)
+def _sweep(legs: Legs, first: int, stop: int, lateral_m: float, vertical_ft: float) -> Ints:
+    """Sweep and prune: order the boxes that the legs sweep out along one axis, and solve those that overlap.
+
+    Returns `a * rows + b` for each pair. The order is that of a bucket sort, which needs no comparisons.
+    """
     found = []
-    for instant in range(len(bounds) - 1):
-        first, count = bounds[instant], bounds[instant + 1] - bounds[instant]
-        axis = _widest_axis(legs.position_m, first, first + count)
-        low, high = np.empty((4, count)), np.empty((4, count))  # rows: three axes from `axis` on, altitude
-        for row in range(first, first + count):
-            unknown = np.isnan(legs.velocity_ms[row, 0] + legs.climb_fts[row])
-            for side in range(4):
-                if side < 3:
-                    start, reach = legs.position_m[row, (axis + side) % 3], lateral_m
-                    end = start + legs.velocity_ms[row, (axis + side) % 3] * legs.duration_s[row]
-                else:
-                    start, reach = legs.altitude_ft[row], vertical_ft
-                    end = start + legs.climb_fts[row] * legs.duration_s[row]
-                low[side, row - first] = np.inf if unknown else min(start, end)
-                high[side, row - first] = -np.inf if unknown else max(start, end) + reach
-        order = np.argsort(low[0])
-        for place in range(count):
-            i = order[place]
-            for later in range(place + 1, count):
-                j = order[later]
-                if low[0, j] > high[0, i]:
-                    break
-                apart = False
-                for side in range(1, 4):
-                    apart |= (low[side, j] > high[side, i]) | (low[side, i] > high[side, j])
-                if not apart:
-                    a, b = first + min(i, j), first + max(i, j)
-                    enter_s, leave_s, closest_s = inside_cylinder(
-                        _relative(legs.position_m, legs.altitude_ft, a, b),
-                        _relative(legs.velocity_ms, legs.climb_fts, a, b),
-                        min(legs.duration_s[a], legs.duration_s[b]),
-                        lateral_m,
-                        vertical_ft,
-                    )
-                    if enter_s >= 0:
-                        found.append((float(a), float(b), enter_s, leave_s, closest_s))
-    table = np.empty((len(found), 5))
-    for row in range(len(found)):
-        for column in range(5):
-            table[row, column] = found[row][column]
-    return table
+    boxes, ordered = np.empty((0, 8)), np.empty((8, 0))  # the lows of three axes and altitude, then the highs
+    rows = buckets = bucket_of = np.empty(0, np.int64)
+    while first < stop:
+        count = 1
+        while first + count < stop and legs.time_s[first + count] == legs.time_s[first]:
+            count += 1
+        if count > len(boxes):
+            boxes, ordered = np.empty((2 * count, 8)), np.empty((8, 2 * count))
+            rows, bucket_of = np.empty(2 * count, np.int64), np.empty(2 * count, np.int64)
+            buckets = np.empty(2 * count + 2, np.int64)
+
+        axis = _widest_axis(legs.position_m, first, first + min(count, AXIS_SAMPLE))
+        least_m, most_m = np.inf, -np.inf
+        for i in range(count):
+            row = first + i
+            for side in range(3):
+                start_m = legs.position_m[row, side]
+                end_m = start_m + legs.velocity_ms[row, side] * legs.duration_s[row]
+                boxes[i, side], boxes[i, 4 + side] = min(start_m, end_m), max(start_m, end_m) + lateral_m
+            start_ft = legs.altitude_ft[row]
+            end_ft = start_ft + legs.climb_fts[row] * legs.duration_s[row]
+            boxes[i, 3], boxes[i, 7] = min(start_ft, end_ft), max(start_ft, end_ft) + vertical_ft
+            if np.isnan(end_m + end_ft):
+                boxes[i, axis] = boxes[i, 4 + axis] = legs.position_m[row, axis]
+                boxes[i, 3], boxes[i, 7] = np.inf, -np.inf
+            least_m, most_m = min(least_m, boxes[i, axis]), max(most_m, boxes[i, axis])
+
+        per_m = (count - 1) / max(most_m - least_m, 1.0)
+        for bucket in range(count + 2):
+            buckets[bucket] = 0
+        for i in range(count):
+            bucket_of[i] = int((boxes[i, axis] - least_m) * per_m)
+            buckets[bucket_of[i] + 1] += 1
+        for bucket in range(count + 1):
+            buckets[bucket + 1] += buckets[bucket]
+        for i in range(count):
+            place = buckets[bucket_of[i]]
+            buckets[bucket_of[i]] += 1  # each ends as the place after its last box
+            rows[place] = first + i
+            for side in range(8):
+                ordered[side, place] = boxes[i, side]
+
+        for i in range(count):
+            reach = buckets[int(min((ordered[4 + axis, i] - least_m) * per_m, count))]
+            for j in range(i + 1, reach):
+                overlap = True
+                for side in range(4):
+                    overlap &= (ordered[side, j] <= ordered[4 + side, i]) & (ordered[side, i] <= ordered[4 + side, j])
+                if overlap:
+                    a, b = min(rows[i], rows[j]), max(rows[i], rows[j])
+                    if _solve(legs, a, b, lateral_m, vertical_ft)[0] >= 0:
+                        found.append(a * len(legs.time_s) + b)
+        first += count
+    return np.array(found, dtype=np.int64)
 
 
 @numba.njit(cache=True, nogil=True)

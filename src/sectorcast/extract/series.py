@@ -43,7 +43,7 @@ def occurrences(neighbours: pd.DataFrame, sightings: pd.DataFrame, events: pd.Da
         "losses": sightings[sightings["kind"] == "loss"],
         "passings": sightings[sightings["kind"] == "passing"],
         "conflicts": conflicts,
-        "level_conflicts": conflicts[conflicts["both_level"]],
+        "level_conflicts": conflicts[conflicts["ever_level"]],
         "conflict_amount": conflict_groups(events),
     }
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sectorcast.airspace.rules import Rules
 from sectorcast.airspace.sector import Sector
-from sectorcast.extract.pairs import Legs, Pairs, close_pairs, standing
+from sectorcast.extract.pairs import Legs, Pairs, among, close_pairs, standing
 from sectorcast.extract.resample import States
 from sectorcast.geodesy import norm, to_degrees
 from sectorcast.ingest.cleaning import Tracks
@@ -42,11 +42,25 @@ class Scene:
     @cached_property
     def inside(self) -> Flags:
         """The states that are in both the window and the sector."""
-        return self.in_window & self.sector.contains(*to_degrees(self.states.position_m), self.states.altitude_ft)
+        return self.in_window & self.sector.contains_points(self.states.position_m, self.states.altitude_ft)
 
     @cached_property
     def level(self) -> Flags:
         return np.abs(self.states.vertical_rate_fpm) <= self.settings.level_rate_fpm
+
+    @cached_property
+    def flown(self) -> Legs:
+        return flown_legs(self)
+
+    @cached_property
+    def near(self) -> tuple[Ints, Ints]:
+        """The pairs in the window that may be a loss, a passing or a formation."""
+        lateral_m, vertical_ft = (
+            max(self.rules.lateral_m, FORMATION_LATERAL_M),
+            max(self.rules.passing_ft, FORMATION_VERTICAL_FT),
+        )
+        a, b, *_ = close_pairs(self.flown, lateral_m, vertical_ft)
+        return a[self.in_window[a]], b[self.in_window[a]]
 
     def name_pairs(self, a: Ints, b: Ints) -> dict[str, pd.Index]:
         return {
@@ -57,11 +71,11 @@ class Scene:
 
 def sightings(scene: Scene) -> pd.DataFrame:
     """One row for each pair, kind and instant."""
-    flown, held = flown_legs(scene), held_legs(scene)
+    flown, held = scene.flown, held_legs(scene)
     tables = []
     for kind, vertical_ft in (("loss", scene.rules.loss_ft), ("passing", scene.rules.passing_ft)):
-        pairs = close_pairs(flown, scene.rules.lateral_m, vertical_ft)
-        pairs = _where(pairs, scene.in_window[pairs.a] & _either_inside(scene.sector, flown, pairs))
+        pairs = among(flown, *scene.near, scene.rules.lateral_m, vertical_ft)
+        pairs = _where(pairs, _either_inside(scene.sector, flown, pairs))
         tables.append(_describe(scene, flown, pairs, kind))
     pairs = close_pairs(held, scene.rules.lateral_m, scene.rules.loss_ft)
     tables.append(_describe(scene, held, _where(pairs, scene.inside[pairs.a] | scene.inside[pairs.b]), "conflict"))
@@ -72,9 +86,9 @@ def in_formation(scene: Scene) -> pd.DataFrame:
     """The pairs that are close and fly alike at an instant, in or out of the sector."""
     states = scene.states
     legs = standing(states.time_s, states.position_m, states.altitude_ft)
-    a, b, *_ = close_pairs(legs, FORMATION_LATERAL_M, FORMATION_VERTICAL_FT)
+    a, b, *_ = among(legs, *scene.near, FORMATION_LATERAL_M, FORMATION_VERTICAL_FT)
     alike = norm(states.velocity_ms[a] - states.velocity_ms[b]) <= FORMATION_SPEED_KT * MS_PER_KT
-    a, b = a[alike & scene.in_window[a]], b[alike & scene.in_window[a]]
+    a, b = a[alike], b[alike]
     return pd.DataFrame(scene.name_pairs(a, b) | {"time_s": states.time_s[a]})
 
 
@@ -114,7 +128,7 @@ def _either_inside(sector: Sector, legs: Legs, pairs: Pairs) -> Flags:
     for rows in (pairs.a, pairs.b):
         for after_s in (pairs.enter_s, pairs.closest_s, pairs.leave_s):
             position_m, altitude_ft = advance(legs, rows[~inside], after_s[~inside])
-            inside[~inside] = sector.contains(*to_degrees(position_m), altitude_ft)
+            inside[~inside] = sector.contains_points(position_m, altitude_ft)
     return inside
 
 
@@ -144,7 +158,7 @@ def _describe(scene: Scene, legs: Legs, pairs: Pairs, kind: str) -> pd.DataFrame
         "altitude_b_ft": altitude_b_ft,
         "lateral_m": norm(position_b_m - position_a_m),
         "relative_speed_kt": norm(legs.velocity_ms[b] - legs.velocity_ms[a]) / MS_PER_KT,
-        "both_level": scene.level[a] & scene.level[b],
+        **dict.fromkeys(["both_level", "ever_level"], scene.level[a] & scene.level[b]),
         "report_age_s": np.maximum(_report_age_s(scene, a, seen_s), _report_age_s(scene, b, seen_s)),
     }
     return pd.DataFrame(scene.name_pairs(a, b) | columns).assign(kind=kind)

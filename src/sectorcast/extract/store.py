@@ -1,9 +1,12 @@
 """Reports on disk, uninterpolated, in files of one UTC hour."""
 
 from collections import defaultdict
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,36 +14,59 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from sectorcast.extract.pairs import instant_bounds
 from sectorcast.ingest.reports import COLUMNS, MEASURED
 
 HOUR_S = 3600
 HOUR_FORMAT = "%Y-%m-%dT%H"
-BUFFER_ROWS = 2_000_000
+BUFFER_ROWS = 1_000_000
+GROUP_ROWS = 100_000
 TEXT = ["aircraft", "callsign"]
 SCHEMA = pa.schema([(name, pa.float64() if name in MEASURED else pa.string()) for name in COLUMNS])
 
 
 class ReportWriter:
-    """Takes reports in any order, and holds only a bounded number in memory."""
+    """Takes reports in any order, holds a bounded number in memory, and writes while the next are read."""
 
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir()
-        self._folder = folder
+    def __init__(self, folder: Path, batch: int) -> None:
+        for unfinished in folder.glob(f"*_{batch}-*.parquet"):
+            unfinished.unlink()
+        self._folder, self._batch, self._flushes = folder, batch, 0
         self._waiting: list[pa.Table] = []
-        self._batch = 0
+        self._thread = ThreadPoolExecutor(1)
+        self._writing: Future[None] = self._thread.submit(lambda: None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: object, *details: object) -> None:
+        with self._thread:
+            if error is None:
+                self._flush()
+                self._writing.result()
 
     def add(self, reports: pd.DataFrame) -> None:
-        self._waiting.append(pa.Table.from_pandas(reports[COLUMNS], preserve_index=False).cast(SCHEMA))
+        columns = [reports[name].to_numpy() if name in MEASURED else pa.array(reports[name]) for name in COLUMNS]
+        self._waiting.append(pa.table(columns, COLUMNS).cast(SCHEMA))
         if sum(map(len, self._waiting)) >= BUFFER_ROWS:
-            self.flush()
+            self._flush()
 
-    def flush(self) -> None:
-        table = pa.concat_tables([SCHEMA.empty_table(), *self._waiting]).combine_chunks()
-        hours = table["time_s"].to_numpy() // HOUR_S
-        for hour, rows in pd.Series(hours).groupby(hours).indices.items():
-            name = f"{datetime.fromtimestamp(hour * HOUR_S, UTC):{HOUR_FORMAT}}_{self._batch}.parquet"
-            pq.write_table(table.take(rows), self._folder / name, use_dictionary=TEXT)
-        self._waiting, self._batch = [], self._batch + 1
+    def _flush(self) -> None:
+        self._writing.result()
+        table = pa.concat_tables([SCHEMA.empty_table(), *self._waiting])
+        self._writing = self._thread.submit(self._write, table, f"{self._batch}-{self._flushes}")
+        self._waiting, self._flushes = [], self._flushes + 1
+
+    def _write(self, table: pa.Table, label: str) -> None:
+        hours = np.floor(table["time_s"].to_numpy() / HOUR_S)
+        if (np.diff(hours) < 0).any():
+            order = np.argsort(hours, kind="stable")
+            table, hours = table.take(order), hours[order]
+        for first, stop in pairwise(instant_bounds(hours.astype(np.int64))):
+            name = f"{datetime.fromtimestamp(hours[first] * HOUR_S, UTC):{HOUR_FORMAT}}_{label}.parquet"
+            pq.write_table(
+                table[first:stop], self._folder / name, GROUP_ROWS, use_dictionary=TEXT, write_statistics=["time_s"]
+            )
 
 
 class ReportStore:

@@ -13,7 +13,7 @@ from sectorcast.errors import NotAnalysable
 from sectorcast.extract.folder import Extraction
 from sectorcast.extract.windows import flights_inside
 from sectorcast.figures.theme import BLUE, GREY, INK, ORANGE, RED, legend_above, panels
-from sectorcast.geodesy import east_and_north, to_cartesian, to_degrees
+from sectorcast.geodesy import horizontal_plane, to_cartesian, to_degrees
 from sectorcast.units import M_PER_NM, Floats
 
 MOST_FLIGHTS = 1500
@@ -69,7 +69,7 @@ def encounters(extraction: Extraction, events: pd.DataFrame) -> Figure:
         closest_s = event.closest.timestamp()
         reports = extraction.airspace.store.read(closest_s - AROUND_ENCOUNTER_S, closest_s + AROUND_ENCOUNTER_S)
         centre_m = to_cartesian(event.latitude_deg, event.longitude_deg)
-        plane = np.stack(east_and_north(centre_m), axis=1) / M_PER_NM
+        plane = horizontal_plane(centre_m) / M_PER_NM
         for aircraft, callsign, colour in (
             (event.aircraft_a, event.callsign_a, BLUE),
             (event.aircraft_b, event.callsign_b, ORANGE),

@@ -1,5 +1,7 @@
 """Telling an outage from an empty sky, over reports that arrive in any order."""
 
+from typing import Any, Self
+
 import numpy as np
 import pandas as pd
 
@@ -22,12 +24,24 @@ class Coverage:
         if reports.empty:
             return
         time_s = reports["time_s"].to_numpy()
-        distinct_s = np.sort(pd.unique(time_s))
+        distinct_s = np.sort(time_s)
         stretches = _join(distinct_s, distinct_s)
         ends_s = stretches[:, 1]
         is_last = ends_s[np.searchsorted(ends_s, time_s)] - time_s <= LAST_HEARD_S
         self._stretches.append(stretches)
         self._last_heard.append(reports.loc[is_last, ["time_s", "aircraft"]].astype({"aircraft": "str"}))
+
+    def to_json(self) -> dict[str, Any]:
+        heard = [row for table in self._last_heard for row in table.to_numpy().tolist()]
+        return {"stretches_s": self.stretches_s().tolist(), "last_heard": heard}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        coverage = cls()
+        if stored["last_heard"]:
+            coverage._stretches = [np.array(stored["stretches_s"])]
+            coverage._last_heard = [pd.DataFrame(stored["last_heard"], columns=["time_s", "aircraft"])]
+        return coverage
 
     def stretches_s(self) -> Floats:
         """Rows of start and end, with more than `SILENCE_S` between rows."""

@@ -12,7 +12,7 @@ from traitlets.config import Config
 
 from sectorcast import bundled
 from sectorcast.errors import SectorcastError
-from sectorcast.extract.pipeline import extract, is_current
+from sectorcast.extract.pipeline import Job
 from sectorcast.output import publishing
 from sectorcast.progress import console
 from sectorcast.report.page import render_page
@@ -29,17 +29,19 @@ class NotebookFailed(SectorcastError):
         self.notebook = path.read_bytes()
 
 
-def build_report(study_name: str, overrides: Mapping[str, Any], quick: bool, out: Path) -> Path:
+def build_report(
+    study_name: str, overrides: Mapping[str, Any], quick: bool, out: Path, scheduler: str | None = None
+) -> Path:
     """Write the report into `out` and return its page. A failure leaves the last good report in place."""
     study = load_study(study_name, overrides, quick)
-    inputs, settings = study.sources()
-    reuse = is_current(out / "extraction", inputs, settings)
+    job = Job(*study.sources())
+    reuse = job.is_done_in(out / "extraction")
     try:
         with publishing(out, ENTRIES if reuse else [*ENTRIES, "extraction"]) as folder:
             extraction = (out if reuse else folder) / "extraction"
             if not reuse:
                 console.print("Extracting")
-                extract(inputs, extraction, settings)
+                job.run(extraction, scheduler, resume_in=out)
             given = {"study": study_name, "overrides": dict(overrides), "quick": quick}
             executed = _execute_all(folder / "notebooks", given | {"out": str(folder), "extraction": str(extraction)})
             (folder / "index.html").write_text(render_page(study, quick, executed), "utf-8")

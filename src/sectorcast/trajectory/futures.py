@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from sectorcast.extract.sightings import Scene
-from sectorcast.geodesy import norm, to_degrees
+from sectorcast.geodesy import norm
 from sectorcast.threads import THREADS
 from sectorcast.trajectory.sky import Live
 from sectorcast.units import Flags, Floats, Ints
@@ -64,7 +64,7 @@ class Library:
             states.altitude_ft[rows],
             states.velocity_ms[rows],
         )
-        inside = scene.sector.contains(*to_degrees(position_m), altitude_ft)
+        inside = scene.sector.contains_points(position_m, altitude_ft)
         point = np.column_stack([position_m, altitude_ft])
         self.flown = Flown(point, velocity_ms, inside, np.r_[0, last + 1][track], last[track])
 
@@ -103,9 +103,7 @@ class Library:
         point[:, HOLDING, :, 3] = live.altitude_ft[:, None]
         limits_ft = np.sort([live.altitude_ft, self.next_level_ft(live)], axis=0)[..., None]
         point[:, LEVELLING, :, 3] = np.clip(point[:, STRAIGHT, :, 3], *limits_ft)
-        straight_inside = self.sector.contains(
-            *to_degrees(position_m.reshape(-1, 3)), point[:, LEVELLING, :, 3].ravel()
-        )
+        straight_inside = self.sector.contains_points(position_m.reshape(-1, 3), point[:, LEVELLING, :, 3].ravel())
         inside[:, RULED] = straight_inside.reshape(len(live), 1, len(after_s))
         own = np.column_stack([live.position_m, live.altitude_ft])
         _borrow(self.flown, self.step_s, own, live.velocity_ms, analogues[0], elapsed_s, point, inside)

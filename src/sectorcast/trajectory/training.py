@@ -120,10 +120,8 @@ def _recent_start_s(sky: Sky) -> int:
 def _occurred(scene: Scene, shift_s: Ints) -> dict[str, pd.DataFrame]:
     if shift_s.any():
         tracks = replace(scene.tracks, time_s=scene.tracks.time_s + shift_s[scene.tracks.aircraft])
-        states = resample(tracks, scene.settings.step_s, scene.settings.max_gap_s)
-        reach_s = 60 * LONGEST_SHIFT_MIN
-        scene = replace(
-            scene, tracks=tracks, states=states, start_s=scene.start_s - reach_s, end_s=scene.end_s + reach_s
-        )
+        start_s, end_s = scene.start_s - 60 * LONGEST_SHIFT_MIN, scene.end_s + 60 * LONGEST_SHIFT_MIN
+        states = resample(tracks, scene.settings.step_s, scene.settings.max_gap_s, start_s, end_s)
+        scene = replace(scene, tracks=tracks, states=states, start_s=start_s, end_s=end_s)
     events, counted = join_events(sightings(scene), in_formation(scene), scene.settings.step_s)
     return occurrences(neighbours(scene), counted, events)

@@ -5,7 +5,6 @@ import pandas as pd
 
 from sectorcast.airspace.load import load_rules
 from sectorcast.extract.pairs import close_pairs
-from sectorcast.geodesy import to_degrees
 from sectorcast.trajectory.sky import Live, Sky
 from sectorcast.units import Ints
 
@@ -24,7 +23,7 @@ def workload(sky: Sky, live: Live, minutes_s: Ints) -> pd.DataFrame:
     settings, rules = sky.airspace.settings, load_rules(sky.airspace.settings)
     live = live.take(np.isin(live.as_of_s, minutes_s) & (live.age_s <= FRESH_S))
     legs = live.legs(0, settings.level_rate_fpm)
-    inside = sky.airspace.sector.contains(*to_degrees(legs.position_m), legs.altitude_ft)
+    inside = sky.airspace.sector.contains_points(legs.position_m, legs.altitude_ft)
     counted = {"volume": inside, "outside": ~inside, "appeared": live.tracked_s < 60}
     times_s = {name: live.as_of_s[rows] for name, rows in counted.items()}
     for name, ahead_s, vertical_ft in (

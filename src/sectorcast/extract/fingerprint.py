@@ -1,0 +1,39 @@
+"""One hash of everything that decides an extraction: the inputs' bytes, the airspace, the settings and the code."""
+
+import hashlib
+import json
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+from sectorcast.airspace.routes import Routes
+from sectorcast.airspace.sector import Sector
+from sectorcast.settings import ExtractionSettings
+from sectorcast.threads import THREADS
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def input_digests(files: list[Path]) -> list[tuple[str, str]]:
+    """Each file's name and SHA-256."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(zip((path.name for path in files), pool.map(file_digest, files), strict=True))
+
+
+@cache
+def code_digest() -> str:
+    return _digest([file_digest(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))])
+
+
+def fingerprint(
+    inputs: list[tuple[str, str]], sector: Sector, routes: Routes | None, settings: ExtractionSettings
+) -> str:
+    ends = None if routes is None else routes.ends.tolist()
+    return _digest([inputs, sector.to_json(), ends, settings.model_dump_json(), code_digest()])
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

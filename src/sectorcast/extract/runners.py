@@ -1,0 +1,76 @@
+"""Measuring windows on this machine's threads, or on a Dask cluster."""
+
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+
+from sectorcast.airspace.routes import Routes
+from sectorcast.airspace.sector import Sector
+from sectorcast.errors import SectorcastError
+from sectorcast.extract.fingerprint import code_digest
+from sectorcast.extract.parts import Part, Window, build_scene, measure_scene
+from sectorcast.extract.windows import WINDOW_ROWS, Airspace
+from sectorcast.settings import ExtractionSettings
+from sectorcast.threads import THREADS
+
+Runner = Callable[[Airspace, Routes, list[Window]], Iterator[Part]]
+
+MOST_THREADS = 2  # each holds a window in memory; the pair search inside uses every core
+CONNECT_S, WORKER_WAIT_S = 10, 60
+
+
+def run_locally(airspace: Airspace, routes: Routes, windows: list[Window]) -> Iterator[Part]:
+    is_dense = max(airspace.store.rows_by_hour.values(), default=0) > 2 * WINDOW_ROWS
+    with ThreadPoolExecutor(1 if is_dense else min(THREADS, MOST_THREADS)) as pool:
+        yield from pool.map(lambda window: airspace.measure(window, routes), windows)
+
+
+@contextmanager
+def runner(scheduler: str | None) -> Iterator[Runner]:
+    """Each window's reports travel with its task, so workers need no shared disk, and a lost task can be rerun."""
+    if scheduler is None:
+        yield run_locally
+        return
+    try:
+        import distributed
+    except ImportError:
+        raise SectorcastError("A scheduler needs Dask. Install the extra: pip install '.[cluster]'") from None
+
+    def run(airspace: Airspace, routes: Routes, windows: list[Window]) -> Iterator[Part]:
+        waiting: deque[Any] = deque()
+        shared = airspace.sector, airspace.settings, routes, code_digest()
+        try:
+            for window in windows:
+                with warnings.catch_warnings():
+                    warnings.filterwarnings("ignore", "Sending large graph")
+                    waiting.append(client.submit(_measure, airspace.reports_for(window), window, *shared, pure=False))
+                while len(waiting) > sum(client.nthreads().values()):
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        except (distributed.KilledWorker, CancelledError, OSError) as error:
+            raise SectorcastError(f"The cluster failed ({error}). Run the same command again to resume.") from error
+
+    try:
+        client = distributed.Client(scheduler, timeout=CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SectorcastError(f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`.") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_WAIT_S)
+        except TimeoutError:
+            raise SectorcastError(f"The cluster has no worker. Start one with `dask worker {scheduler}`.") from None
+        yield run
+
+
+def _measure(
+    reports: pd.DataFrame, window: Window, sector: Sector, settings: ExtractionSettings, routes: Routes, code: str
+) -> Part:
+    if code != code_digest():
+        raise SectorcastError("A worker has another version of sectorcast. Install the same one on every machine.")
+    return measure_scene(build_scene(reports, window, sector, settings), routes)
