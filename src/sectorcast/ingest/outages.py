@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sectorcast.units import Floats
+from sectorcast.units import Flags, Floats
 
 SILENCE_S = 180
 LAST_HEARD_S = 30
@@ -24,15 +24,14 @@ class Coverage:
         if reports.empty:
             return
         time_s = reports["time_s"].to_numpy()
-        distinct_s = np.sort(time_s)
-        stretches = _join(distinct_s, distinct_s)
-        ends_s = stretches[:, 1]
-        is_last = ends_s[np.searchsorted(ends_s, time_s)] - time_s <= LAST_HEARD_S
+        ordered_s = np.sort(time_s)
+        stretches = _join(ordered_s, ordered_s)
+        is_last = _near_an_end(time_s, stretches)
         self._stretches.append(stretches)
         self._last_heard.append(reports.loc[is_last, ["time_s", "aircraft"]].astype({"aircraft": "str"}))
 
     def to_json(self) -> dict[str, Any]:
-        heard = [row for table in self._last_heard for row in table.to_numpy().tolist()]
+        heard = self._heard().to_numpy().tolist() if self._last_heard else []
         return {"stretches_s": self.stretches_s().tolist(), "last_heard": heard}
 
     @classmethod
@@ -52,11 +51,22 @@ class Coverage:
         """Silences that cut off several aircraft at once, or that last too long to be a quiet spell."""
         stretches = self.stretches_s()
         silences = np.column_stack([stretches[:-1, 1], stretches[1:, 0]])
-        heard = pd.concat(self._last_heard)
-        stretch = np.searchsorted(stretches[:, 1], heard["time_s"])
-        recent = (stretches[stretch, 1] - heard["time_s"] <= LAST_HEARD_S).to_numpy()
-        witnesses = heard["aircraft"][recent].groupby(stretch[recent]).nunique().to_numpy()[:-1]
+        heard = self._heard()
+        witnesses = (
+            heard["aircraft"].groupby(np.searchsorted(stretches[:, 1], heard["time_s"])).nunique().to_numpy()[:-1]
+        )
         return silences[(witnesses >= WITNESSES) | (silences[:, 1] - silences[:, 0] > LONG_SILENCE_S)]
+
+    def _heard(self) -> pd.DataFrame:
+        """Forget those whose stretch has turned out to go on."""
+        heard = pd.concat(self._last_heard)
+        self._last_heard = [heard[_near_an_end(heard["time_s"].to_numpy(), self.stretches_s())]]
+        return self._last_heard[0]
+
+
+def _near_an_end(time_s: Floats, stretches_s: Floats) -> Flags:
+    ends_s = stretches_s[:, 1]
+    return ends_s[np.searchsorted(ends_s, time_s)] - time_s <= LAST_HEARD_S
 
 
 def _join(start_s: Floats, end_s: Floats) -> Floats:
