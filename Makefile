@@ -20,7 +20,8 @@ lint: .venv/installed
 lab: .venv/installed
 	$(BIN)/jupyter lab notebooks
 
-bench: .venv/installed
+bench: .venv/installed .venv-peers/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	set -e; for benchmark in benchmarks/[a-z]*.py; do echo "== $$benchmark"; $(BIN)/python $$benchmark; done
 
 pins: .venv/installed
@@ -29,4 +30,9 @@ pins: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+.venv-peers/installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --requirement $<
 	touch $@

@@ -38,12 +38,14 @@ def peer_search(name, table, folder):
     return float(shown.split()[-1]), pd.read_parquet(folder / "pairs.parquet")
 
 
+def times(work, ours_s, peer_s):
+    return f"{work}: {ours_s:.4f} s against {peer_s:.3f} s, {peer_s / ours_s:,.1f}x"
+
+
 def compare(work, ours_s, ours, peer_s, theirs, least_agreement):
     agreement = len(ours & theirs) / len(ours | theirs)
     assert agreement >= least_agreement, f"{work}: {len(ours)} pairs against {len(theirs)}, {agreement:.1%} shared"
-    print(
-        f"{work}: {ours_s:.4f} s against {peer_s:.3f} s, {peer_s / ours_s:,.1f}x ({len(ours):,} pairs, {agreement:.2%} shared)"
-    )
+    print(f"{times(work, ours_s, peer_s)} ({len(ours):,} pairs, {agreement:.2%} shared)")
 
 
 def rows_of(table):
@@ -119,9 +121,7 @@ def files_to_series(folder):
     )
     ours, theirs = pd.read_csv(folder / "out" / "series.csv"), pd.read_csv(folder / "plain.csv", index_col=0)
     np.testing.assert_allclose(ours[theirs.columns].sum(), theirs.sum(), rtol=0.002)
-    print(
-        f"{len(table):,} reports to series.csv, plain script: {ours_s:.1f} s against {peer_s:.1f} s, {peer_s / ours_s:.1f}x"
-    )
+    print(times(f"{len(table):,} reports to series.csv, plain script", ours_s, peer_s))
 
 
 swiss = pd.read_json(swiss_day(), dtype=False)

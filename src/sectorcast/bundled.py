@@ -7,8 +7,9 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE if (_PACKAGE / "studies").is_dir() else _PACKAGE.parents[1]
 
 
-def notebooks() -> list[Path]:
-    return sorted((_ROOT / "notebooks").glob("[0-9]*.ipynb"))
+def notebooks(folder: Path | None = None) -> list[Path]:
+    """The numbered notebooks, or a user's own copies of them in `folder`."""
+    return sorted((folder or _ROOT / "notebooks").glob("[0-9]*.ipynb"))
 
 
 def studies() -> dict[str, Path]:

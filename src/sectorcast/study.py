@@ -43,6 +43,7 @@ class Study(ExtractionSettings, ModelSettings):
     dataset: Annotated[Literal["switzerland", "simulated-enroute", "simulated-approach"] | None, Word] = None
     days: PositiveFloat = 1
     simulated: bool = False
+    notebooks: Path | None = None
 
     max_lag: PositiveInt = 30
     time_scales_min: Annotated[tuple[Annotated[int, Field(ge=1, le=1440)], ...], NotEmpty, Listed] = (1, 5, 15, 30)
@@ -102,30 +103,44 @@ class Study(ExtractionSettings, ModelSettings):
 
 def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None, quick: bool = False) -> Study:
     """Read a study file or a bundled study. Paths in the file are relative to it; those in overrides are not."""
+    values, folder = read_study(name)
+    values = anchored({key: value for key, value in values.items() if key != "cases"}, folder) | (
+        QUICK if quick else {}
+    )
+    return Study.checked(overridden(values, anchored(overrides or {}, Path.cwd())), f"Study {name}".strip())
+
+
+def read_study(name: str | Path) -> tuple[dict[str, Any], Path]:
+    """The file's values and its folder. With no name, every setting comes from overrides."""
+    if not name:
+        return {}, Path.cwd()
     path = Path(name) if Path(name).is_file() else bundled.studies().get(str(name))
     if path is None:
         raise InputError(f"There is no study {name}. Give a TOML file, or one of: {', '.join(bundled.studies())}.")
     try:
-        values = {key.lower(): value for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()}
+        values = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from None
-    changes = _anchored(overrides or {}, Path.cwd())
-    for choices, dependants in ALTERNATIVES:
-        if choices & changes.keys():
-            values = {key: value for key, value in values.items() if key not in choices | dependants}
-    return Study.checked(_anchored(values, path.resolve().parent) | (QUICK if quick else {}) | changes, f"Study {name}")
+    return {key.lower(): value for key, value in values.items()}, path.resolve().parent
 
 
-def _anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def overridden(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    dropped = {key for choices, dependants in ALTERNATIVES if choices & changes.keys() for key in choices | dependants}
+    return {key: value for key, value in values.items() if key not in dropped} | changes
+
+
+def anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Make the paths among the values absolute."""
-    anchored = dict(values)
-    for key in ("sector", "routes"):
-        if isinstance(values.get(key), str):
-            anchored[key] = folder / Path(values[key]).expanduser()
-    inputs = [values["inputs"]] if isinstance(values.get("inputs"), str) else values.get("inputs")
-    if isinstance(inputs, list) and all(isinstance(given, str) for given in inputs):
-        paths = [Path(given).expanduser() for given in inputs]
-        anchored["inputs"] = [
-            str(folder / path if (folder / path).exists() else Path(glob.escape(str(folder))) / path) for path in paths
-        ]
-    return anchored
+
+    def absolute(given: Any, is_pattern: bool) -> Any:
+        if isinstance(given, list):
+            return [absolute(item, is_pattern) for item in given]
+        if not isinstance(given, str):
+            return given
+        path = Path(given).expanduser()
+        return str((Path(glob.escape(str(folder))) if is_pattern and not (folder / path).exists() else folder) / path)
+
+    paths = {key: absolute(values[key], is_pattern=False) for key in ("sector", "routes", "notebooks") if key in values}
+    if inputs := values.get("inputs"):
+        paths["inputs"] = absolute([inputs] if isinstance(inputs, str) else inputs, is_pattern=True)
+    return {**values, **paths}

@@ -3,12 +3,15 @@
 import ast
 import json
 import re
+import shutil
 
 import nbformat
 import pandas as pd
+import papermill
 import pytest
 from counts import SMALL_LSTM
 from flights import flight, head_on
+from playwright.sync_api import sync_playwright
 
 from sectorcast import bundled
 from sectorcast.errors import SectorcastError
@@ -69,7 +72,7 @@ def test_users_text_stays_text_and_simulation_is_labelled(page):
     assert "&lt;i&gt;Title" in text
     assert "&lt;b&gt;$SIM" in text.replace("&lt;B&gt;", "&lt;b&gt;")
     assert "<b>" not in text.lower()
-    assert all("Simulated" in caption for caption in re.findall(r'<p class="caption.*?</p>', text, re.S))
+    assert all("(Simulated study.)" in caption for caption in re.findall(r'<p class="caption.*?</p>', text, re.S))
     assert pd.read_csv(page.parent / "tables/closest-encounters.csv")["callsign_a"].str.startswith("'=").all()
 
 
@@ -91,7 +94,7 @@ def test_a_failed_notebook_is_named_and_kept_and_the_last_report_stays(page, tmp
     broken = nbformat.read(bundled.notebooks()[0], 4)
     broken.cells = [*broken.cells[:2], nbformat.v4.new_code_cell("1 / 0")]
     nbformat.write(broken, tmp_path / "01-broken.ipynb")
-    monkeypatch.setattr(bundled, "notebooks", lambda: [tmp_path / "01-broken.ipynb"])
+    monkeypatch.setattr(bundled, "notebooks", lambda folder: [tmp_path / "01-broken.ipynb"])
     before = page.read_bytes()
     with pytest.raises(SectorcastError, match=r"01-broken.ipynb failed in cell \[3\] with ZeroDivisionError"):
         build_report(str(page.parents[1] / "study.toml"), {}, True, page.parent)
@@ -105,3 +108,70 @@ def test_notebooks_are_stored_clean(path):
     assert sum("parameters" in cell.metadata.get("tags", []) for cell in cells) == 1
     assert not any(cell.outputs for cell in cells)
     assert not any(isinstance(node, ast.FunctionDef) for cell in cells for node in ast.walk(ast.parse(cell.source)))
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+def test_in_a_browser_on_a_phone(page):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab, requested, failed = browser.new_page(viewport={"width": 375, "height": 700}), [], []
+        tab.on("request", lambda request: requested.append(request.url))
+        tab.on("requestfailed", lambda request: failed.append(request.url))
+        tab.goto(page.as_uri())
+        assert ([url for url in requested if not url.startswith("data:")], failed) == ([page.as_uri()], [])
+        assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 375
+        assert tab.locator("details[open]").count() == 0 < tab.locator(".formula svg").count()
+        assert tab.locator("h2").first.inner_text() == "Findings"
+        assert not re.search(r"\$\$|\\[a-z]{3,}", tab.inner_text("main"))
+
+
+def test_every_claim_is_judged_and_every_exhibit_is_a_file(page):
+    claims = pd.read_csv(page.parent / "tables/claims.csv")
+    assert len(claims) == 10
+    assert set(claims["verdict"]) == {"supported", "not supported"}
+    assert page.read_text().count("<img") == len(list(page.parent.glob("figures/*.svg")))
+
+
+def test_an_export_has_no_positions_and_verifies_until_a_number_is_changed(page, command, tmp_path):
+    assert command("export", page.parent, "--markdown", tmp_path / "copy", "--pdf", tmp_path / "report.pdf")[0] == 0
+    text = (tmp_path / "copy/README.md").read_text()
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+    assert all((tmp_path / "copy" / link).is_file() for link in re.findall(r"\]\((?!#)([^)]+)\)", text))
+    assert "<b>" not in text.lower()
+    assert not any("latitude_deg" in path.read_text() for path in tmp_path.glob("copy/tables/*"))
+
+    rates = pd.read_csv(tmp_path / "copy/tables/rates.csv")
+    rates.loc[1, "per_100_flight_hours"] *= 1.01
+    rates.loc[2, "per_100_flight_hours"] *= 1.0001
+    rates.to_csv(tmp_path / "copy/tables/rates.csv", index=False)
+    status, shown, error = command("verify", tmp_path / "copy")
+    assert (status, "Error: 1 of" in error) == (1, True), shown
+    assert re.search(r"rates.csv +2 +per_100_flight_hours", shown)
+
+
+def test_verify_refuses_other_inputs(page, command, tmp_path):
+    head_on().to_parquet(tmp_path / "traffic.parquet", index=False)
+    status, _, error = command("verify", page.parent, "-p", f"inputs={tmp_path / 'traffic.parquet'}")
+    assert (status, "traffic.parquet is changed" in error) == (1, True)
+
+
+def test_own_notebooks_give_a_report_for_each_case_and_a_comparison(command, tmp_path):
+    assert command("init", tmp_path)[0] == 0
+    assert command("init", tmp_path)[0] == 1
+    for path in tmp_path.glob("notebooks/0[1-5]*"):
+        path.unlink()
+    head_on(35_975).to_csv(tmp_path / "traffic.csv", index=False)
+    options = "-p", f"inputs={tmp_path / 'traffic.csv'}", "-p", "rules=icao,terminal", "--out", tmp_path / "out"
+    assert command("report", tmp_path / "study.toml", *options)[0] == 0
+    rates = pd.read_csv(tmp_path / "out/tables/rates.csv").query("kind == 'Passings'")
+    links = re.findall(r'href="([^"]+index.html)"', (tmp_path / "out/index.html").read_text())
+    assert rates[["case", "events"]].to_numpy().tolist() == [["rules icao", 1], ["rules terminal", 1]]
+    assert [(tmp_path / "out" / link).is_file() for link in links] == [True, True]
+
+
+def test_a_notebook_takes_any_setting_from_bare_papermill(tmp_path):
+    head_on().to_csv(tmp_path / "traffic.csv", index=False)
+    parameters = {"inputs": str(tmp_path / "traffic.csv"), "period_s": 300, "out": str(tmp_path)}
+    papermill.execute_notebook(bundled.notebooks()[0], tmp_path / "run.ipynb", parameters, progress_bar=False)
+    assert len(pd.read_csv(tmp_path / "tables/series.csv")) == 3

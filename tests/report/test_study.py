@@ -1,6 +1,7 @@
 import pytest
 
 from sectorcast import bundled
+from sectorcast.cases import study_cases
 from sectorcast.errors import InputError
 from sectorcast.study import Study, load_study
 
@@ -38,3 +39,24 @@ def test_mistakes_are_named(tmp_path, text, cause):
 def test_every_setting_is_documented(pytestconfig):
     page = (pytestconfig.rootpath / "docs" / "studies.md").read_text()
     assert [name for name in Study.model_fields if f"`{name}`" not in page] == []
+
+
+def test_lists_and_named_cases_multiply(tmp_path):
+    path = tmp_path / "study.toml"
+    path.write_text(
+        'inputs = "a.csv"\ntarget = ["passings", "losses"]\nsector = "all.geojson"\nfeature = "A"\n'
+        '[cases.first]\n[cases.second]\nbbox = [1, 2, 3, 4]\n[cases.third]\nfeature = "B"'
+    )
+    studies = {label: load_study(path, case) for label, case in study_cases(path, {"period_s": "60,5min"}).items()}
+    second, third = studies["second, target losses, period_s 5min"], studies["third, target passings, period_s 60"]
+    assert len(studies) == 12
+    assert (second.target, second.period_s, second.bbox, second.sector) == ("losses", 300, (1, 2, 3, 4), None)
+    assert (third.sector, third.feature) == (tmp_path / "all.geojson", ("B",))
+
+
+def test_with_no_network_the_default_study_points_to_a_simulated_one(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("SECTORCAST_CACHE", str(tmp_path))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    status, _, error = command("report", "--out", tmp_path / "report")
+    assert (status, "simulated-week" in error, (tmp_path / "report").exists()) == (1, True, False)

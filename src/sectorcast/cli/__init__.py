@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from sectorcast.cli import backtest, chaos, extract, forecast, report, simulate
+from sectorcast.cli import backtest, chaos, extract, forecast, report, review, simulate
 from sectorcast.errors import SectorcastError
 from sectorcast.progress import console
 
@@ -21,6 +21,9 @@ app.command()(backtest.backtest)
 app.command()(forecast.forecast)
 app.command()(simulate.simulate)
 app.command()(chaos.chaos)
+app.command()(report.init)
+app.command()(review.verify)
+app.command()(review.export)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""`sectorcast report`."""
+"""`sectorcast report` and `sectorcast init`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -20,3 +20,11 @@ def report(
 
     page = build_report(study, parse_overrides(overrides), quick, out or Path("reports", Path(study).stem), scheduler)
     typer.echo(f"Open {page}")
+
+
+def init(folder: Annotated[Path, typer.Argument(help="The folder to fill.", metavar="DIR")]) -> None:
+    """Copy the notebooks and a commented study file into a folder of your own."""
+    from sectorcast.starter import write_starter
+
+    write_starter(folder)
+    typer.echo(f"Edit {folder / 'study.toml'}, then run: sectorcast report {folder / 'study.toml'}")

@@ -39,8 +39,8 @@ class Checkpoint:
 
     def part(self, window: Window) -> Part:
         tables = (pd.read_parquet(self._folder / f"{window[0]}-{name}.parquet") for name in TABLES)
-        dropped, fitted = map(Counter, json.loads((self._folder / f"{window[0]}.json").read_bytes()))
-        return Part(**dict(zip(TABLES, tables, strict=True)), dropped=dropped, fitted=fitted)
+        dropped, fitted = json.loads((self._folder / f"{window[0]}.json").read_bytes())
+        return Part(**dict(zip(TABLES, tables, strict=True)), dropped=Counter(dropped), fitted=Counter(fitted))
 
     def save_part(self, window: Window, part: Part) -> None:
         for name in TABLES:

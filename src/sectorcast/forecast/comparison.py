@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from sectorcast.forecast.protocol import COUNTS_ALONE, PAPER_MODELS, Experiment
+from sectorcast.forecast.protocol import ALL_THREE, COUNTS_ALONE, PAPER_MODELS, Experiment
 from sectorcast.forecast.scores import diebold_mariano, losses, score
 from sectorcast.measures import TRAFFIC
 from sectorcast.significance import with_holm
@@ -32,10 +32,28 @@ def error_table(experiment: Experiment) -> pd.DataFrame:
 
 def same_test_period(experiment: Experiment) -> pd.DataFrame:
     """Table 3 again, with every split's models scored on the periods that all splits test."""
+    return _side_by_side(_paper_scores(_on_common_period(experiment)), ["target", "model"], "split")
+
+
+def later_splits_against_first(experiment: Experiment) -> pd.DataFrame:
+    """The LSTM on that common period. A negative `gap` means that the longer `training` helps."""
+    forecasts = _on_common_period(experiment).query("model == 'lstm'")
+    by_length = forecasts.assign(training=forecasts["split"], split="common")
+    starts = experiment.forecasts.groupby("split")["time"].min()
+    by_length = by_length.sort_values("training", key=lambda split: split.map(starts), kind="stable")
+    return _tests(by_length, "training", None).drop(columns="split")
+
+
+def inputs_against_volume(experiment: Experiment) -> pd.DataFrame:
+    """A positive `gap` means that volume is the better input."""
+    lstm = experiment.forecasts.query("model == 'lstm'")
+    return _tests(lstm[lstm["inputs"] != ALL_THREE], "inputs", "volume")
+
+
+def _on_common_period(experiment: Experiment) -> pd.DataFrame:
     forecasts = _on_counts_alone(experiment.forecasts)
     common_start = forecasts.groupby(CASE)["time"].min().max()
-    forecasts = forecasts[(forecasts["time"] >= common_start) & forecasts["model"].isin(PAPER_MODELS)]
-    return _side_by_side(_paper_scores(forecasts), ["target", "model"], "split")
+    return forecasts[(forecasts["time"] >= common_start) & forecasts["model"].isin(PAPER_MODELS)]
 
 
 def distribution_scores(experiment: Experiment) -> pd.DataFrame:
@@ -69,8 +87,11 @@ def inputs_against_counts(experiment: Experiment) -> pd.DataFrame:
     return _tests(experiment.forecasts.query("model == 'lstm'"), "inputs", COUNTS_ALONE)
 
 
-def _tests(forecasts: pd.DataFrame, varied: str, reference: str) -> pd.DataFrame:
-    """Diebold-Mariano tests on each period's loss, averaged over trials, corrected over all cases together."""
+def _tests(forecasts: pd.DataFrame, varied: str, given: str | None) -> pd.DataFrame:
+    """Diebold-Mariano tests against the given value, or else the first, on each period's mean loss over trials.
+
+    `margin` is half the 95% interval of `gap`. P-values are corrected over all cases together.
+    """
     each = losses(forecasts).rename(columns=TESTED_LOSSES)[list(TESTED_LOSSES.values())]
     by_period, by_trial = (
         each.groupby([forecasts[name] for name in (*CASE, varied, last)], sort=False).mean()
@@ -82,11 +103,14 @@ def _tests(forecasts: pd.DataFrame, varied: str, reference: str) -> pd.DataFrame
     for case, table in by_period.groupby(CASE, sort=False):
         for loss, column in table.droplevel(CASE).items():
             wide = column.unstack(varied, sort=False)
+            reference = given or wide.columns[0]
             for name in wide.columns.drop(reference):
                 gap = (wide[name] - wide[reference]).to_numpy()
                 luck = seed_variance.loc[(*case, name), loss] + seed_variance.loc[(*case, reference), loss]
                 rows.append((*case, name, loss, gap.mean(), *diebold_mariano(gap, horizon, luck)))
-    return with_holm(pd.DataFrame(rows, columns=[*CASE, varied, "loss", "gap", "statistic", "p"]))
+    tests = pd.DataFrame(rows, columns=[*CASE, varied, "loss", "gap", "statistic", "p"])
+    tests.insert(len(CASE) + 3, "margin", (1.96 * tests["gap"] / tests["statistic"]).abs().fillna(0))
+    return with_holm(tests)
 
 
 def _paper_scores(forecasts: pd.DataFrame) -> pd.DataFrame:

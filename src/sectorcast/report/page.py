@@ -1,12 +1,9 @@
-"""Executed notebooks as one HTML page that loads nothing from the web."""
+"""A report as one HTML page that loads nothing from the web."""
 
-import re
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import jinja2
-import nbformat
+import pandas as pd
 import ziamath
 from markupsafe import Markup
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
@@ -14,91 +11,65 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from sectorcast.report.chapters import Block, read_chapters
+from sectorcast.report.comparison import CAPTIONS
+from sectorcast.report.formatting import html_table, literal
+from sectorcast.report.provenance import read_provenance
 from sectorcast.study import Study
 
-CAPTION = re.compile(r'<p class="caption" data-file="((figure|table)s/[\w.-]+)">(.*?)</p>', re.DOTALL)
-
-
-@dataclass
-class Chapter:
-    number: int
-    anchor: str
-    title: str = ""
-    sections: list[tuple[str, str]] = field(default_factory=list)  # anchor and title
-    body: str = ""
+SIMULATED = "> **Simulated data.** No aircraft in this study is real, and its findings describe the simulator."
+QUICK = "> **A quick run,** with a small grid and few trials and resamples. Do not cite its model scores or intervals."
 
 
 class _Renderer(IPythonRenderer):
-    """Draws maths as SVG, and collects the headings for the contents."""
-
-    def __init__(self, chapter: Chapter) -> None:
-        super().__init__(escape=False)
-        self.chapter = chapter
-
-    def heading(self, text: str, level: int, **attrs: Any) -> str:
-        chapter = self.chapter
-        anchor = chapter.anchor
-        if level == 1:
-            chapter.title, text = Markup(text), f"{chapter.number}. {text}"
-        else:
-            anchor += "-" + re.sub(r"\W+", "-", Markup(text).striptags().lower()).strip("-")
-            if level == 2:
-                chapter.sections.append((anchor, Markup(text)))
-        return f'<h{level + 1} id="{anchor}">{text}</h{level + 1}>\n'
+    """Draws maths as SVG."""
 
     def block_math(self, body: str) -> str:
         return f'<span class="formula">{ziamath.Latex(body, size=18).svg()}</span>'
 
     def inline_math(self, body: str) -> str:
         formula = ziamath.Latex(body, size=17, inline=True)
-        return f'<span class="symbol" style="vertical-align:{formula.getyofst():.1f}px">{formula.svg()}</span>'
+        return f'<span style="vertical-align:{formula.getyofst():.1f}px">{formula.svg()}</span>'
 
 
-def render_page(study: Study, quick: bool, notebooks: list[Path]) -> str:
+def read_report(folder: Path) -> tuple[str, list[str], list[Block]]:
+    """A report's title, the Markdown notices that go under it, and its chapters."""
+    provenance = read_provenance(folder)
+    study = Study.checked(provenance["settings"])
+    return study.title, _notices([study], provenance["quick"]), read_chapters(folder / "notebooks")
+
+
+def render_page(folder: Path) -> str:
+    return _render(*read_report(folder))
+
+
+def render_comparison(
+    studies: list[Study], quick: bool, folders: dict[str, Path], tables: dict[str, pd.DataFrame]
+) -> str:
+    links = "\n".join(f"- [{literal(label)}]({folder.name}/index.html)" for label, folder in folders.items())
+    blocks = [
+        Block("heading", "Reports", 2, "reports"),
+        Block("text", links),
+        Block("heading", "Comparison", 2, "comparison"),
+    ]
+    for number, (name, table) in enumerate(tables.items(), start=1):
+        content = {"text/html": html_table(table)}
+        blocks.append(
+            Block("table", CAPTIONS[name], anchor=f"table-{name}", name=name, label=f"Table {number}", content=content)
+        )
+    return _render(f"A comparison of {len(folders)} cases", _notices(studies, quick), blocks)
+
+
+def _notices(studies: list[Study], quick: bool) -> list[str]:
+    credits = dict.fromkeys(literal(study.credit) for study in studies if study.credit)
+    return [*credits, *[SIMULATED] * any(study.is_simulated for study in studies), *[QUICK] * quick]
+
+
+def _render(title: str, notices: list[str], blocks: list[Block]) -> str:
     ziamath.config.svg2 = False  # glyphs as plain paths, so that formulas share no ids
+    markdown = MarkdownWithMath(renderer=_Renderer(escape=False))
     environment = jinja2.Environment(loader=jinja2.PackageLoader("sectorcast.report", "."), autoescape=True)
-    return environment.get_template("page.html").render(
-        study=study,
-        quick=quick,
-        chapters=[_chapter(path) for path in notebooks],
-        code_style=Markup(HtmlFormatter().get_style_defs(".highlight")),
-    )
-
-
-def _chapter(path: Path) -> Chapter:
-    chapter = Chapter(int(path.stem.split("-")[0]), path.stem.split("-", 1)[1])
-    markdown = MarkdownWithMath(renderer=_Renderer(chapter))
-    parts = []
-    for cell in nbformat.read(path, as_version=4).cells:
-        if cell.cell_type == "markdown":
-            parts.append(markdown.render(cell.source))
-        elif cell.cell_type == "code" and not {"parameters", "injected-parameters"} & set(
-            cell.metadata.get("tags", [])
-        ):
-            code = highlight(cell.source, PythonLexer(), HtmlFormatter())
-            parts.append(f"<details><summary>Code</summary>{code}</details>")
-            parts.extend(_output(output, markdown) for output in cell.outputs if "data" in output)
-    chapter.body = Markup(_number_captions("\n".join(parts), chapter.number))
-    return chapter
-
-
-def _output(output: nbformat.NotebookNode, markdown: MarkdownWithMath) -> str:
-    if "image/png" in output.data:
-        alt = output.metadata.get("image/png", {}).get("alt", "")
-        return Markup('<img alt="{}" src="data:image/png;base64,{}">').format(alt, output.data["image/png"].strip())
-    if "text/markdown" in output.data:
-        return markdown.render(output.data["text/markdown"])
-    return output.data.get("text/html") or Markup("<pre>{}</pre>").format(output.data["text/plain"])
-
-
-def _number_captions(body: str, chapter: int) -> str:
-    counts = {"figure": 0, "table": 0}
-
-    def number(match: re.Match[str]) -> str:
-        file, kind, caption = match.groups()
-        counts[kind] += 1
-        label = f"<strong>{kind.title()} {chapter}.{counts[kind]}.</strong>"
-        link = f'<a class="file" href="{file}">{Path(file).suffix[1:].upper()}</a>'
-        return f'<p class="caption of-{kind}" id="{kind}-{Path(file).stem}">{label} {caption} {link}</p>'
-
-    return CAPTION.sub(number, body)
+    environment.filters["markdown"] = lambda text: Markup(markdown.render(text))
+    environment.filters["python"] = lambda code: Markup(highlight(code, PythonLexer(), HtmlFormatter()))
+    style = Markup(HtmlFormatter().get_style_defs(".highlight"))
+    return environment.get_template("page.html").render(title=title, notices=notices, blocks=blocks, code_style=style)

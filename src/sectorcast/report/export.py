@@ -1,0 +1,82 @@
+"""A report for publication: Markdown that reads on a git host, or a PDF. Neither holds a table of positions."""
+
+import base64
+import shutil
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from sectorcast.errors import InputError, SectorcastError
+from sectorcast.output import publishing
+from sectorcast.report.chapters import Block
+from sectorcast.report.formatting import POSITIONS, literal
+from sectorcast.report.page import read_report
+from sectorcast.report.provenance import PROVENANCE
+
+PAGE_STYLE = """#set page(paper: "a4", margin: 2cm, numbering: "1")
+#set text(size: 10pt)
+#set par(justify: true)
+#show table: set text(size: 7.5pt)
+#show table: set par(justify: false)
+#set table(stroke: (bottom: 0.3pt + gray), inset: 3pt)
+#show table.cell: set align(left)
+#show figure: set block(breakable: true)
+#show link: set text(fill: blue.darken(30%))
+"""
+
+
+def export_markdown(report: Path, out: Path) -> None:
+    """`sectorcast verify` accepts the result."""
+    if out.resolve() == report.resolve():
+        raise InputError("An export would replace the report's own tables. Give another folder.")
+    with publishing(out, ["README.md", "figures", "tables", PROVENANCE]) as folder:
+        (folder / "README.md").write_text(_markdown(report, folder, for_pandoc=False), "utf-8")
+        shutil.copyfile(report / PROVENANCE, folder / PROVENANCE)
+        (folder / "tables").mkdir()
+        for path in (report / "tables").glob("*.csv"):
+            table = pd.read_csv(path, dtype=str, keep_default_na=False).drop(columns=POSITIONS, errors="ignore")
+            table.to_csv(folder / "tables" / path.name, index=False, lineterminator="\n")
+
+
+def export_pdf(report: Path, out: Path) -> None:
+    try:
+        import pypandoc
+        import typst
+    except ImportError:
+        raise SectorcastError("A PDF needs pandoc and Typst. Install the extra: pip install '.[pdf]'") from None
+    if out.suffix.lower() != ".pdf":
+        raise InputError(f"{out} does not end in .pdf.")
+    with tempfile.TemporaryDirectory() as scratch:
+        text = _markdown(report, Path(scratch), for_pandoc=True)
+        body = pypandoc.convert_text(text, "typst", "markdown-implicit_figures-auto_identifiers-smart")
+        Path(scratch, "report.typ").write_text(PAGE_STYLE + body, "utf-8")
+        document = typst.compile(str(Path(scratch, "report.typ")))
+    out.write_bytes(document)
+
+
+def _markdown(report: Path, folder: Path, for_pandoc: bool) -> str:
+    """The text, with its figures written under `folder`."""
+    title, notices, blocks = read_report(report)
+    if not blocks:
+        raise InputError(f"{report} has no executed notebooks. Give a folder that `sectorcast report` wrote.")
+    (folder / "figures").mkdir()
+    for block in blocks:
+        if block.kind == "figure":
+            (folder / "figures" / f"{block.name}.png").write_bytes(base64.b64decode(block.content["image/png"]))
+    contents = "\n".join(f"- [{block.text}](#{block.anchor})" for block in blocks if block.level == 2)
+    parts = [_block(block, for_pandoc) for block in blocks if block.kind != "code"]
+    return "\n\n".join([f"# {literal(title)}", *notices, contents, *parts]) + "\n"
+
+
+def _block(block: Block, for_pandoc: bool) -> str:
+    anchor = f"[]{{#{block.anchor}}}" if for_pandoc else f'<a id="{block.anchor}"></a>'
+    caption = f"{anchor}**{block.label}.** {literal(block.text)}"
+    if block.kind == "heading":
+        return f"{'#' * block.level} {block.text} " + (f"{{#{block.anchor}}}" if for_pandoc else anchor)
+    if block.kind == "figure":
+        return f"![{block.label}](figures/{block.name}.png)\n\n{caption}"
+    if block.kind == "table":
+        link = "" if for_pandoc else f" [CSV](tables/{block.name}.csv)"
+        return f"{caption}{link}\n\n{block.content['text/markdown']}"
+    return block.text.strip()
