@@ -16,7 +16,7 @@ MEAN_RADIUS_M = 6_371_008.8
 
 def to_cartesian(latitude: Floats, longitude: Floats) -> Floats:
     """Points on the ellipsoid, in metres, with a last axis of 3, from degrees."""
-    flat = (np.array(degrees, dtype=float).ravel() for degrees in (latitude, longitude))
+    flat = (np.require(degrees, float, "CW").ravel() for degrees in (latitude, longitude))
     return _to_cartesian(*flat).reshape(*np.shape(latitude), 3)
 
 
@@ -58,6 +58,16 @@ def velocity_vector(position_m: Floats, speed_ms: Floats, track_deg: Floats) -> 
         velocity_ms[row, 1] = east * x - north * z * y
         velocity_ms[row, 2] = north * from_axis**2
     return velocity_ms
+
+
+@numba.njit(cache=True, nogil=True)
+def distances_m(position_m: Floats, apart: int) -> Floats:
+    """From each point to the one `apart` rows on."""
+    squared = np.zeros(max(len(position_m) - apart, 0))
+    for row in range(len(squared)):
+        for axis in range(3):
+            squared[row] += (position_m[row + apart, axis] - position_m[row, axis]) ** 2
+    return np.sqrt(squared)
 
 
 def norm(vectors: Floats) -> Floats:

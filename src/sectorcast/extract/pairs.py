@@ -17,6 +17,7 @@ from sectorcast.units import Floats, Ints
 
 ROWS_PER_TASK = 20_000
 AXIS_SAMPLE = 32
+LANES = 32
 
 Relative = tuple[float, float, float, float]  # one aircraft less another: x, y and z in metres, then feet
 
@@ -138,6 +139,18 @@ def _solve_each(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: flo
     return times_s
 
 
+@numba.njit(cache=True, nogil=True, inline="always")
+def _overlaps(boxes: Floats, box: int, start: int, stop: int) -> int:
+    """How many boxes of a run overlap one. With no branch and unsigned indices, it compiles to vector code."""
+    count = 0
+    for other in range(np.uint64(start), np.uint64(stop)):
+        overlap = True
+        for side in range(4):
+            overlap &= (boxes[side, other] <= boxes[4 + side, box]) & (boxes[side, box] <= boxes[4 + side, other])
+        count += overlap
+    return count
+
+
 @numba.njit(cache=True, nogil=True)
 def _sweep(legs: Legs, first: int, stop: int, lateral_m: float, vertical_ft: float) -> Ints:
     """Sweep and prune: order the boxes that the legs sweep out along one axis, and solve those that overlap.
@@ -189,14 +202,13 @@ def _sweep(legs: Legs, first: int, stop: int, lateral_m: float, vertical_ft: flo
 
         for i in range(count):
             reach = buckets[int(min((ordered[4 + axis, i] - least_m) * per_m, count))]
-            for j in range(i + 1, reach):
-                overlap = True
-                for side in range(4):
-                    overlap &= (ordered[side, j] <= ordered[4 + side, i]) & (ordered[side, i] <= ordered[4 + side, j])
-                if overlap:
-                    a, b = min(rows[i], rows[j]), max(rows[i], rows[j])
-                    if _solve(legs, a, b, lateral_m, vertical_ft)[0] >= 0:
-                        found.append(a * len(legs.time_s) + b)
+            for start in range(i + 1, reach, LANES):
+                stop_at = min(start + LANES, reach)
+                if _overlaps(ordered, i, start, stop_at):
+                    for j in range(start, stop_at):
+                        a, b = min(rows[i], rows[j]), max(rows[i], rows[j])
+                        if _overlaps(ordered, i, j, j + 1) and _solve(legs, a, b, lateral_m, vertical_ft)[0] >= 0:
+                            found.append(a * len(legs.time_s) + b)
         first += count
     return np.array(found, dtype=np.int64)
 

@@ -23,6 +23,7 @@ import keras
 Weights = list[Any]
 
 LEAST_CAPACITY = 1024
+WIDTH_STEP = 192  # batches are padded to a multiple of this, so that several sizes share one compilation
 _keras_lock = threading.Lock()  # building and tracing touch Keras' global state
 
 
@@ -45,7 +46,7 @@ class Network:
         self._optimizer = keras.optimizers.Adam()
         self._optimizer.build(self._model.trainable_variables)
         self._loss = keras.losses.get(loss)
-        self._compiled_epoch = jax.jit(self._epoch, static_argnames="batch_size")
+        self._compiled_epoch = jax.jit(self._epoch, static_argnames="width")
         self._compiled_call = jax.jit(self._call)
 
     def initial_weights(self, seed: int) -> Weights:
@@ -69,10 +70,11 @@ class Network:
             for variable in self._optimizer.variables
         ]
         state, data = jax.device_put(((self.initial_weights(seed), optimizer_state), (_pad(inputs), _pad(actual))))
+        width = -(-batch_size // WIDTH_STEP) * WIDTH_STEP
         for order in epoch_orders(len(actual), epochs, seed):
-            slots = np.zeros(len(data[1]) + batch_size, np.int32)
+            slots = np.zeros(len(data[1]) + width, np.int32)
             slots[: len(order)] = order
-            state, loss = self._compiled_epoch(state, *data, slots, len(order), batch_size=batch_size)
+            state, loss = self._compiled_epoch(state, *data, slots, len(order), batch_size, width=width)
             yield state[0], loss
 
     def predict(self, weights: Weights, inputs: Floats) -> Floats:
@@ -83,10 +85,10 @@ class Network:
             fixed = [variable.value for variable in self._model.non_trainable_variables]
             return self._model.stateless_call(weights, fixed, inputs)[0]
 
-    def _epoch(self, state: Any, inputs: Any, actual: Any, slots: Any, length: Any, batch_size: int) -> Any:
+    def _epoch(self, state: Any, inputs: Any, actual: Any, slots: Any, length: Any, batch_size: Any, width: int) -> Any:
         def batch_loss(weights: Weights, first: Any) -> Any:
-            rows = jax.lax.dynamic_slice_in_dim(slots, first, batch_size)
-            real = first + jnp.arange(batch_size) < length
+            rows = jax.lax.dynamic_slice_in_dim(slots, first, width)
+            real = jnp.arange(width) < jnp.minimum(batch_size, length - first)
             total = jnp.sum(real * self._loss(actual[rows, None], self._call(weights, inputs[rows])))
             return total / real.sum(), total
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from sectorcast.geodesy import norm, to_cartesian
+from sectorcast.geodesy import distances_m, norm, to_cartesian
 from sectorcast.ingest.reports import LEVEL_FPM, MEASURED
 from sectorcast.units import MS_PER_KT, Flags, Floats, Ints
 
@@ -55,7 +55,7 @@ class Tracks:
     def flyable(self, apart: int = 1) -> Flags:
         """For each report, whether an aircraft could get to the one `apart` rows on."""
         elapsed_s = self.time_s[apart:] - self.time_s[:-apart]
-        moved_m = norm(self.position_m[apart:] - self.position_m[:-apart])
+        moved_m = distances_m(self.position_m, apart)
         climbed_ft = np.abs(self.altitude_ft[apart:] - self.altitude_ft[:-apart])
         too_far = moved_m > TOP_SPEED_MS * elapsed_s + POSITION_SLACK_M
         return ~(too_far | (climbed_ft > TOP_CLIMB_FTS * elapsed_s + ALTITUDE_SLACK_FT))
@@ -107,7 +107,7 @@ def duplicates(tracks: Tracks, max_gap_s: float) -> Flags:
 
 
 def stale_repeats(tracks: Tracks, max_gap_s: float) -> Flags:
-    unmoved = norm(np.diff(tracks.position_m, axis=0)) == 0
+    unmoved = distances_m(tracks.position_m, 1) == 0
     return _on_later(tracks.follows(max_gap_s) & unmoved, len(tracks))
 
 
@@ -133,7 +133,7 @@ def at_taxi_speed(tracks: Tracks, max_gap_s: float) -> Flags:
     if not slow.any():
         return slow
     elapsed_s = np.where(tracks.follows(max_gap_s), np.diff(tracks.time_s), np.nan)
-    leg_kt = np.r_[np.nan, norm(np.diff(tracks.position_m, axis=0)) / elapsed_s / MS_PER_KT, np.nan]
+    leg_kt = np.r_[np.nan, distances_m(tracks.position_m, 1) / elapsed_s / MS_PER_KT, np.nan]
     flown_kt = np.fmax(leg_kt[:-1], leg_kt[1:])
     return slow & np.where(np.isnan(tracks.groundspeed_kt), flown_kt < TAXI_SPEED_KT, ~(flown_kt > 3 * TAXI_SPEED_KT))
 
