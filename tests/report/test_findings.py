@@ -52,5 +52,5 @@ def test_no_losses_still_has_an_upper_bound(extracted):
     extraction = extracted(head_on(36_000))
     hours = extraction.series["flight_hours"].sum()
     rates = sector.rates(extraction, 50, 1).set_index("kind")
-    assert rates.loc["Losses of separation"].tolist() == pytest.approx([0, 0, 0, 3.689 * 100 / hours], rel=1e-3)
+    assert rates.loc["Losses"].tolist() == pytest.approx([0, 0, 0, 3.689 * 100 / hours], rel=1e-3)
     assert rates.loc["Passings", "per_100_flight_hours"] == pytest.approx(100 / hours)

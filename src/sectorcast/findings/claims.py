@@ -57,10 +57,12 @@ def _are_clear(tests: pd.DataFrame, sign: int) -> bool:
 def lstm_wins(results: Results) -> Finding:
     tests = results.benchmark("diebold-mariano").set_index(["model", "loss"])
     pairs = [(model, loss) for loss in ("absolute", "squared") for model in ("svr", "ridge")]
-    words = "Its mean absolute error less SVR's is {}, and less ridge's {}. On squared error the gaps are {} and {}."
+    words = "Against SVR and ridge, its absolute error differs by {} and {}; its squared error by {} and {}."
     text = words.format(*(_gap(tests.loc[pair]) for pair in pairs))
     if ("zero", "absolute") in tests.index:
-        text += f" Against always forecasting zero, the absolute gap is {_gap(tests.loc['zero', 'absolute'])}."
+        text += (
+            f" Against always forecasting zero, its absolute error differs by {_gap(tests.loc['zero', 'absolute'])}."
+        )
     return _are_clear(tests.loc[pairs], -1), text
 
 

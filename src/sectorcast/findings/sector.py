@@ -10,10 +10,10 @@ from sectorcast.extract.folder import Extraction
 PER_HOURS = 100
 CELL_DEG = 0.25
 KINDS = {
-    "Losses of separation": "kind == 'loss'",
+    "Losses": "kind == 'loss'",
     "Passings": "kind == 'passing'",
     "Potential conflicts": "kind == 'conflict'",
-    "Potential conflicts, both level": "kind == 'conflict' and both_level",
+    "Level conflicts": "kind == 'conflict' and both_level",
 }
 
 

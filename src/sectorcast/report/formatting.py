@@ -23,9 +23,9 @@ def html_table(table: pd.DataFrame) -> str:
 
 
 def markdown_table(table: pd.DataFrame) -> str:
-    head, *body = rows = _rows(table, literal, "[see]({})")
+    head, *body = _rows(table, literal, "[see]({})")
     # Pandoc sets column widths from the lengths of the rules.
-    rules = ["-" * min(max(len(row[column]) for row in rows) + 3, 45) for column in range(len(head))]
+    rules = ["-" * min(max(map(len, column)) + 3, 70) for column in zip(*_rows(table, str, "see"), strict=True)]
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, rules, *body))
 
 
