@@ -16,7 +16,7 @@ MEAN_RADIUS_M = 6_371_008.8
 
 def to_cartesian(latitude: Floats, longitude: Floats) -> Floats:
     """Points on the ellipsoid, in metres, with a last axis of 3, from degrees."""
-    flat = (np.require(degrees, float, "CW").ravel() for degrees in (latitude, longitude))
+    flat = (np.require(degrees, float, ["C", "W"]).ravel() for degrees in (latitude, longitude))
     return _to_cartesian(*flat).reshape(*np.shape(latitude), 3)
 
 
