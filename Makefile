@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export SECTORCAST_CACHE ?= $(CURDIR)/data/cache
 export OPENBLAS_NUM_THREADS ?= 1
+export OMP_WAIT_POLICY ?= passive
 
 .PHONY: report test lint lab bench pins
 

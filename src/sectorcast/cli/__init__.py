@@ -29,6 +29,8 @@ app.command()(review.export)
 def main() -> None:
     # The matrices here are small, and on a busy machine BLAS threads mostly wait for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # OpenMP threads that spin while they wait can stall the boosted trees when another job shares the cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
         app()
     except (SectorcastError, OSError) as error:
