@@ -19,7 +19,7 @@ RAREST = 0.5  # events in the whole training part, assumed if it has none
 class Background:
     """A Poisson regression for the count per unit of exposure, shrunk as far as blocked cross-validation finds best."""
 
-    def __init__(self, features: Floats, exposure: Floats, count: Floats) -> None:
+    def __init__(self, features: Floats, exposure: Floats, count: Floats, period_s: int) -> None:
         self.rate = max(count.sum(), RAREST) / exposure.sum()
         self.regression, held_out = None, self.rate * exposure
         folds = list(KFold(FOLDS).split(count))
@@ -38,6 +38,10 @@ class Background:
             best = min(tried, key=lambda penalty: mean_poisson_deviance(count, tried[penalty]))
             self.regression, held_out = fit(slice(None), best), tried[best]
         self.law = CountLaw.fit(held_out, count)
+        hour = min(max(3600 // period_s, 1), len(count))
+        self.highest = max(np.convolve(count, np.ones(hour), "valid").max(), RAREST) / hour
 
     def forecast(self, features: Floats, exposure: Floats) -> Forecast:
-        return self.law.forecast(exposure * (self.regression.predict(features) if self.regression else self.rate))
+        """Never above training's busiest hour, or a rise in traffic there would be projected onwards."""
+        mean = exposure * (self.regression.predict(features) if self.regression else self.rate)
+        return self.law.forecast(np.minimum(mean, self.highest))

@@ -61,7 +61,7 @@ class Trajectory(AircraftModel):
             explained = pd.Series(examples[0].as_of_s[examples[0].happened]).value_counts()
             unexplained = unexplained - explained.reindex(moments.as_of_s, fill_value=0).to_numpy()
         workload = training.workload.loc[moments.as_of_s]
-        self.background = Background(self.context(workload, moments), self._exposure(workload), unexplained)
+        self.background = Background(self.context(workload, moments), self._exposure(workload), unexplained, period_s)
 
     def predict(self, moments: Moments) -> Forecast:
         return self.explain(moments)[0]
