@@ -17,7 +17,8 @@ from _continent import continent
 
 from sectorcast.datasets import swiss_day
 from sectorcast.extract.in_memory import close_pairs_in
-from sectorcast.extract.pairs import Legs, close_pairs, standing
+from sectorcast.extract.legs import Legs, standing
+from sectorcast.extract.pairs import close_pairs
 from sectorcast.geodesy import to_cartesian, velocity_vector
 from sectorcast.times import to_seconds
 from sectorcast.units import M_PER_FT, MS_PER_KT

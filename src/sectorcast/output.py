@@ -1,18 +1,21 @@
 """Writing results: all or nothing, never over a user's files, and with text kept as text."""
 
+import csv
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sectorcast.errors import InputError
 
 LEDGER = ".sectorcast"  # names the entries of a folder that sectorcast wrote and so may replace
-FORMULA_START = r"^(?='*[=+\-@\t\r])"
+FORMULA = r"('*[=+\-@\t\r])"
 
 
 def written_entries(folder: Path) -> set[str]:
@@ -69,20 +72,27 @@ def publish_tables(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Times as ISO 8601 UTC; an apostrophe before any text that a spreadsheet would run as a formula."""
-    columns = {}
-    for name, column in table.items():
-        if isinstance(column.dtype, pd.DatetimeTZDtype):
-            times = column.dt.tz_convert(None).to_numpy()
-            whole = (times == times.astype("datetime64[s]")).all()
-            text = np.datetime_as_string(times, unit="s" if whole else "ms", timezone="UTC")
-            columns[name] = pd.Series(text, index=table.index).where(column.notna())
-        elif pd.api.types.is_numeric_dtype(column):
-            columns[name] = column
-        else:
-            columns[name] = column.astype("str").str.replace(FORMULA_START, "'", regex=True)
-    pd.DataFrame(columns).to_csv(path, index=False, float_format="%.10g", lineterminator="\n")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = zip(*(_as_text(column).tolist() for _, column in table.items()), strict=True)
+        csv.writer(file, lineterminator="\n").writerows(chain([table.columns], rows))
+
+
+def _as_text(column: pd.Series) -> NDArray[np.object_]:
+    """Each different value is spelt once."""
+    rows, values = column.factorize()
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        times = values.tz_convert(None).to_numpy()
+        whole = (times == times.astype("datetime64[s]")).all()
+        text = np.datetime_as_string(times, unit="s" if whole else "ms", timezone="UTC").tolist()
+    elif pd.api.types.is_float_dtype(column):
+        text = [f"{value:.10g}" for value in values.tolist()]
+    elif pd.api.types.is_numeric_dtype(column):
+        text = values.tolist()
+    else:
+        text = values.astype("str").str.replace(f"^{FORMULA}", r"'\1", regex=True).tolist()
+    return np.array([*text, ""], dtype=object)[rows]
 
 
 def restore_text(column: pd.Series) -> pd.Series:
     """Undo the apostrophe that `write_csv` adds."""
-    return column.str.replace(FORMULA_START + "'", "", regex=True)
+    return column.str.replace(f"^'{FORMULA}", r"\1", regex=True)

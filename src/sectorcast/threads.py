@@ -1,5 +1,36 @@
-"""How many threads compiled work may use."""
+"""Threads for compiled work, which runs without Python's lock."""
 
 import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WORKER = "sectorcast-worker"
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Work that is itself one of several such tasks stays on its thread."""
+    if len(items) < 2 or threading.current_thread().name.startswith(WORKER):
+        return list(map(work, items))
+    with ThreadPoolExecutor(THREADS, WORKER) as pool:
+        return list(pool.map(work, items))
+
+
+@contextmanager
+def one_ahead(items: Iterator[Item]) -> Iterator[Iterator[Item]]:
+    """The same items, each made on another thread while the one before it is used. None may be None."""
+
+    def made() -> Iterator[Item]:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+    with ThreadPoolExecutor(1) as pool:
+        yield made()

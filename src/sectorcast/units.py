@@ -1,12 +1,13 @@
 """Unit conversions and array type names."""
 
 import re
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 M_PER_FT = 0.3048

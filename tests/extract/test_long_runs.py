@@ -20,9 +20,10 @@ RESULTS = ("series.csv", "events.csv", "intake.json")
 
 @pytest.fixture
 def inputs(tmp_path, monkeypatch):
-    """Eight hours in shuffled files, with each file a batch and each hour a window."""
+    """Eight hours in shuffled files, with each file a batch, and ten windows."""
     monkeypatch.setattr(gather, "BATCH_BYTES", 1)
     monkeypatch.setattr(windows, "WINDOW_ROWS", 1)
+    monkeypatch.setattr(windows, "SHORTEST_WINDOW_S", 3000)
     sky = busy_sky(1, count=250, length_s=8 * 3600 - 1000).sample(frac=1, random_state=0)
     (tmp_path / "in").mkdir()
     for number in range(3):
@@ -48,7 +49,7 @@ def interrupt(monkeypatch, method, at_call):
     return calls
 
 
-@pytest.mark.parametrize(("method", "steps"), [("save_gathered", 3), ("save_part", 9)])
+@pytest.mark.parametrize(("method", "steps"), [("save_gathered", 3), ("save_part", 10)])
 def test_an_interrupted_extraction_resumes(inputs, tmp_path, monkeypatch, method, steps):
     whole = extract(inputs, tmp_path / "whole")
     calls = interrupt(monkeypatch, method, at_call=3)

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sectorcast.extract import pairs
+from sectorcast.extract.legs import Legs
 from sectorcast.geodesy import norm, to_cartesian, to_degrees, velocity_vector
 
 PLACES = [(8.0, 47.0), (180.0, -17.0), (0.0, 0.0), (30.0, 89.95), (-120.0, -90.0)]
@@ -20,7 +21,7 @@ def random_legs(seed, place, count, duration_s):
     around = np.full(count, place[0]), np.full(count, place[1])
     longitude, latitude, _ = WGS84.fwd(*around, rng.uniform(0, 360, count), rng.uniform(0, 60_000, count))
     position_m = to_cartesian(latitude, longitude)
-    return pairs.Legs(
+    return Legs(
         np.sort(rng.integers(0, 3, count)) * 10,
         position_m,
         34_000.0 + 400 * rng.integers(0, 6, count),
@@ -72,7 +73,7 @@ def test_least_index_equals_brute_force(seed, place):
     a, b = np.triu_indices(30, 1)
     distance_m = WGS84.inv(longitude[a], latitude[a], longitude[b], latitude[b])[2]
     expected = np.maximum(distance_m / 10_000, np.abs(legs.altitude_ft[a] - legs.altitude_ft[b]) / 984).min()
-    least = pairs.least_ratio(np.array([0, 30]), legs.position_m, legs.altitude_ft, 10_000.0, 984.0)
+    least = pairs.least_ratio(legs._replace(time_s=np.zeros(30, int)), 10_000.0, 984.0)
     assert least == pytest.approx([expected], rel=1e-5)
 
 

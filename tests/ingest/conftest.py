@@ -18,6 +18,7 @@ def read(tmp_path):
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         intake = Intake()
         chunks = read_reports(list_files([tmp_path]), ExtractionSettings.checked(settings), intake)
-        return pd.concat([screen(chunk, intake) for chunk in chunks], ignore_index=True), intake
+        reports = pd.concat([screen(chunk, intake).to_pandas() for chunk in chunks], ignore_index=True)
+        return reports.astype({"aircraft": "str", "callsign": "str"}), intake
 
     return run

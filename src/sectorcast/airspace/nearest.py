@@ -2,60 +2,84 @@
 
 import numba
 import numpy as np
-import pandas as pd
 
 from sectorcast.geodesy import norm
 from sectorcast.units import Floats, Ints
 
-CELLS_PER_RADIUS = 200  # about 32 km
+LEVELS = 9  # of halving a cube around the Earth, down to cells of 25 km
+ROUNDING = 1e-6
 
 
 def nearest_arc(position_m: Floats, ends_m: Floats) -> Ints:
-    """`ends_m[i]` holds an arc's two ends. Points in one cell share a short list of the arcs that can be nearest."""
-    points = position_m / norm(position_m)[:, None]
+    """`ends_m[i]` holds an arc's two ends. Of arcs that are equally near, the first is taken."""
+    points = np.minimum(position_m / norm(position_m)[:, None], np.nextafter(1, 0))
     start, end = (ends_m / norm(ends_m)[..., None]).transpose(1, 0, 2)
     pole = np.cross(start, end)
     pole /= np.maximum(norm(pole), 1e-300)[:, None]
     arcs = np.stack([start, end, pole, np.cross(pole, start), np.cross(end, pole)], axis=1)
-    x, y, z = np.floor(points * CELLS_PER_RADIUS).astype(np.int64).T
-    cell = pd.factorize((x * 1024 + y) * 1024 + z)[0]
-    order = np.argsort(cell.astype(np.min_scalar_type(cell.max(initial=0))), kind="stable")
+    cell = _cells(points)
+    order = np.sort(cell << 32 | np.arange(len(cell))) & 0xFFFF_FFFF
     return _nearest(points, cell, order, arcs)
 
 
 @numba.njit(cache=True, nogil=True)
+def _cells(points: Floats) -> Ints:
+    """Three bits for each level, the coarsest first."""
+    cell = np.zeros(len(points), np.int64)
+    for row in range(len(points)):
+        for axis in range(3):
+            along = int(np.floor(points[row, axis] * 2 ** (LEVELS - 1))) + 2 ** (LEVELS - 1)
+            for level in range(LEVELS):
+                cell[row] |= (along >> level & 1) << 3 * level + axis
+    return cell
+
+
+@numba.njit(cache=True, nogil=True)
 def _nearest(points: Floats, cell: Ints, order: Ints, arcs: Floats) -> Ints:
-    nearest, listed, from_cell = np.zeros(len(points), np.int64), np.empty(len(arcs), np.int64), np.empty(len(arcs))
-    current, count = -1, 0
+    """Each cell lists those of the enclosing cell's arcs that can be nearest to a point in it."""
+    listed, counts = np.empty((LEVELS + 1, len(arcs)), np.uint32), np.full(LEVELS + 1, len(arcs))
+    for arc in range(len(arcs)):
+        listed[LEVELS, arc] = arc
+    nearest, chord, current = np.zeros(len(points), np.int64), np.empty(len(arcs)), -1
     for row in order:
-        if cell[row] != current:
-            current, count, least = cell[row], 0, np.inf
-            for arc in range(len(arcs)):
-                from_cell[arc] = np.sqrt(_squared_chord(points, row, arcs, arc))
-                least = min(least, from_cell[arc])
-            for arc in range(len(arcs)):
-                if from_cell[arc] <= least + 2 * np.sqrt(3) / CELLS_PER_RADIUS:
-                    listed[count] = arc
-                    count += 1
-        least = np.inf
-        for place in range(count):
-            squared = _squared_chord(points, row, arcs, listed[place])
-            if squared < least:
-                least, nearest[row] = squared, listed[place]
+        point = points[row, 0], points[row, 1], points[row, 2]
+        for level in range(LEVELS - 1 if cell[row] != current else -1, -1, -1):
+            if cell[row] >> 3 * level != current >> 3 * level:
+                side, least, count = 2.0 ** (level + 1 - LEVELS), np.inf, 0
+                centre = _middle(point[0], side), _middle(point[1], side), _middle(point[2], side)
+                radius = np.sqrt(centre[0] ** 2 + centre[1] ** 2 + centre[2] ** 2)
+                centre = centre[0] / radius, centre[1] / radius, centre[2] / radius
+                for place in range(counts[level + 1]):
+                    chord[place] = np.sqrt(_squared_chord(centre, arcs, listed[level + 1, place]))
+                    least = min(least, chord[place])
+                # No point of the cell is further from the centre than half its diagonal, magnified by the projection.
+                reach = least + np.sqrt(3 / radius) * side + ROUNDING
+                for place in range(counts[level + 1]):
+                    listed[level, count] = listed[level + 1, place]
+                    count += chord[place] <= reach
+                counts[level] = count
+        current, least, best = cell[row], np.inf, np.uint32(0)
+        for place in range(counts[0]):
+            squared = _squared_chord(point, arcs, listed[0, place])
+            least, best = (squared, listed[0, place]) if squared < least else (least, best)
+        nearest[row] = best
     return nearest
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _squared_chord(points: Floats, row: int, arcs: Floats, arc: int) -> float:
+def _middle(coordinate: float, side: float) -> float:
+    return (np.floor(coordinate / side) + 0.5) * side
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _squared_chord(point: tuple[float, float, float], arcs: Floats, arc: int) -> float:
     """To the arc itself if the point is abeam of it, else to the nearer end."""
     start = end = pole = past_start = before_end = 0.0
     for axis in range(3):
-        start += points[row, axis] * arcs[arc, 0, axis]
-        end += points[row, axis] * arcs[arc, 1, axis]
-        pole += points[row, axis] * arcs[arc, 2, axis]
-        past_start += points[row, axis] * arcs[arc, 3, axis]
-        before_end += points[row, axis] * arcs[arc, 4, axis]
-    cosine = max(start, end)
-    if past_start > 0 and before_end > 0:
-        cosine = np.sqrt(max(1 - pole * pole, 0.0))
-    return max(2 - 2 * cosine, 0.0)
+        start += point[axis] * arcs[arc, 0, axis]
+        end += point[axis] * arcs[arc, 1, axis]
+        pole += point[axis] * arcs[arc, 2, axis]
+        past_start += point[axis] * arcs[arc, 3, axis]
+        before_end += point[axis] * arcs[arc, 4, axis]
+    abeam, at_end = np.sqrt(max(1 - pole * pole, 0.0)), max(start, end)
+    return max(2 - 2 * (abeam if (past_start > 0) & (before_end > 0) else at_end), 0.0)

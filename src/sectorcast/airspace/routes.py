@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 import pyproj
+import scipy
 import shapely
-from scipy.spatial import KDTree
 
 from sectorcast.airspace.nearest import nearest_arc
 from sectorcast.geodesy import horizontal_plane, norm, to_cartesian, to_degrees
@@ -68,7 +68,7 @@ def _turning_points(path_m: Floats) -> Floats:
 
 def _cluster(points_m: Floats) -> tuple[Floats, Ints]:
     """Greedy clustering, busiest neighbourhood first."""
-    crowding = KDTree(points_m).query_ball_point(points_m, WAYPOINT_RADIUS_M, return_length=True)
+    crowding = scipy.spatial.KDTree(points_m).query_ball_point(points_m, WAYPOINT_RADIUS_M, return_length=True)
     label = np.full(len(points_m), -1)
     centres: list[Floats] = []
     for seed in np.argsort(-crowding, kind="stable"):

@@ -1,5 +1,6 @@
 """The `sectorcast` command. Each command imports its libraries when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 
@@ -8,6 +9,8 @@ import typer
 from sectorcast.cli import backtest, chaos, extract, forecast, report, review, simulate
 from sectorcast.errors import SectorcastError
 from sectorcast.progress import console
+
+GC_THRESHOLD = 100_000  # imports make many objects and no garbage
 
 app = typer.Typer(
     help="From raw ADS-B to a report on flight conflicts in an air traffic sector.",
@@ -31,8 +34,11 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # OpenMP threads that spin while they wait can stall the boosted trees when another job shares the cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    gc.set_threshold(GC_THRESHOLD)
     try:
         app()
     except (SectorcastError, OSError) as error:
         console.print(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # or leaving takes a quarter of a second

@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 
 from sectorcast.extract.gather import Gathered
-from sectorcast.extract.parts import TABLES, Part, Window
+from sectorcast.extract.parts import TABLES, Part
+from sectorcast.extract.scene import Window
 from sectorcast.output import LEDGER
 
 

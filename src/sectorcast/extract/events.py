@@ -6,16 +6,17 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from sectorcast.times import to_timestamps
-from sectorcast.units import M_PER_NM, Ints
+from sectorcast.units import M_PER_NM, Flags, Ints
 
 PAIR = ["aircraft_a", "aircraft_b"]
+MERGED = ["start_s", "end_s", "lateral_m", "ever_level"]
 FORMATION_S = 120
 OBSERVED_WITHIN_S = 30
 
 
 def join_events(sightings: pd.DataFrame, in_formation: pd.DataFrame, step_s: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The events, each with the columns of its closest sighting, and the sightings outside formations."""
-    sightings, event, events = _merge(sightings, [], step_s)
+    event, events = _merge(sightings, np.zeros(len(sightings), int), step_s)
     spells = events[[*PAIR, "start_s", "end_s"]].reset_index().merge(_formations(in_formation, step_s), on=PAIR)
     overlapping = spells[(spells["start_s"] <= spells["max"]) & (spells["end_s"] >= spells["min"])]
     formation = events.index.isin(overlapping["index"])
@@ -26,21 +27,32 @@ def join_events(sightings: pd.DataFrame, in_formation: pd.DataFrame, step_s: int
 
 def merge_within_periods(sightings: pd.DataFrame, step_s: int, period_s: int) -> pd.DataFrame:
     """Fewer rows, which give the same events and counts."""
-    return _merge(sightings.assign(period=sightings["time_s"] // period_s), ["period"], step_s)[2].drop(
-        columns="period"
-    )
+    return _merge(sightings, sightings["time_s"].to_numpy() // period_s, step_s)[1]
 
 
-def _merge(sightings: pd.DataFrame, keys: list[str], step_s: int) -> tuple[pd.DataFrame, Ints, pd.DataFrame]:
-    """The sightings in order, the number of each one's unbroken run, and a row for each run."""
-    sightings = sightings.sort_values(["kind", *PAIR, "time_s"], ignore_index=True)
-    bridge_s = np.where(sightings["kind"] == "conflict", step_s, 1e-3)
-    unbroken = sightings["start_s"] - sightings["end_s"].shift() <= bridge_s
-    run = _runs(sightings, ["kind", *PAIR, *keys], unbroken)
-    runs = sightings.groupby(run)
-    closest = sightings.loc[runs["lateral_m"].idxmin()].reset_index(drop=True)
-    whole = runs.agg({"start_s": "first", "end_s": "last", "ever_level": "any"})
-    return sightings, run, closest.assign(**whole)
+def _merge(sightings: pd.DataFrame, part: Ints, step_s: int) -> tuple[Ints, pd.DataFrame]:
+    """The number of each sighting's unbroken run within its part, and a row for each run, by kind and pair."""
+    order, continues = _by_pair(sightings, ["kind", *PAIR])
+    part = part[order]
+    start_s, end_s, lateral_m, level = (sightings[name].to_numpy()[order] for name in MERGED)
+    bridge_s = np.where(sightings["kind"] == "conflict", step_s, 1e-3)[order]
+    continues[1:] &= (part[1:] == part[:-1]) & (start_s[1:] - end_s[:-1] <= bridge_s[1:])
+    firsts, run = np.flatnonzero(~continues), np.cumsum(~continues) - 1
+    closest = np.flatnonzero(lateral_m == np.minimum.reduceat(lateral_m, firsts)[run])
+    runs = sightings.take(order[closest[np.searchsorted(closest, firsts)]]).reset_index(drop=True)
+    lasts = np.flatnonzero(~np.roll(continues, -1))
+    run[order] = run.copy()
+    return run, runs.assign(start_s=start_s[firsts], end_s=end_s[lasts], ever_level=np.maximum.reduceat(level, firsts))
+
+
+def _by_pair(table: pd.DataFrame, keys: list[str]) -> tuple[Ints, Flags]:
+    """The rows in order of keys, then time, and whether each has the keys of the one before it."""
+    key = np.zeros(len(table), np.int64)
+    for name in keys:
+        codes, distinct = table[name].factorize(sort=True)
+        key = key * len(distinct) + codes
+    order = np.lexsort([table["time_s"], key])
+    return order, np.diff(key[order], prepend=-1) == 0
 
 
 def event_table(events: pd.DataFrame) -> pd.DataFrame:
@@ -76,13 +88,8 @@ def conflict_groups(events: pd.DataFrame) -> pd.DataFrame:
 
 
 def _formations(in_formation: pd.DataFrame, step_s: int) -> pd.DataFrame:
-    instants = in_formation.sort_values([*PAIR, "time_s"], ignore_index=True)
-    runs = instants.groupby(_runs(instants, PAIR, instants["time_s"].diff() == step_s))
+    order, continues = _by_pair(in_formation, PAIR)
+    instants = in_formation.take(order)
+    runs = instants.groupby(np.cumsum(~(continues & (instants["time_s"].diff() == step_s).to_numpy())))
     spells = runs[PAIR].first().join(runs["time_s"].agg(["min", "max"]))
     return spells[spells["max"] - spells["min"] >= FORMATION_S]
-
-
-def _runs(table: pd.DataFrame, keys: list[str], unbroken: pd.Series) -> Ints:
-    """Number the runs of rows that have the same keys and follow each other without a break."""
-    continues = unbroken & (table[keys] == table[keys].shift()).all(axis=1)
-    return np.cumsum(~continues.to_numpy(dtype=bool)) - 1

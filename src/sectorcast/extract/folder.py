@@ -109,8 +109,9 @@ class Extraction:
 
     def event_counts(self) -> pd.DataFrame:
         """The number of events of each kind and quality."""
-        counts = pd.crosstab(self.events["kind"], self.events["quality"]).rename_axis(columns=None)
-        return counts.reindex(index=list(KINDS), columns=list(QUALITIES), fill_value=0).astype(int)
+        counts = pd.read_csv(self.folder / "events.csv", usecols=["kind", "quality"], engine="pyarrow").value_counts()
+        rows = [[counts.get((kind, quality), 0) for quality in QUALITIES] for kind in KINDS]
+        return pd.DataFrame(rows, pd.Index(KINDS, name="kind"), list(QUALITIES))
 
     def series_at(self, period_s: int) -> pd.DataFrame:
         """The series measured again at another period. Distinct aircraft and pairs do not add up over periods."""

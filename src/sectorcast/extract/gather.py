@@ -66,9 +66,9 @@ def gather(
                 for extreme, so_far in zip((np.fmin, np.fmax), gathered.extent, strict=True):
                     found = [extreme.reduce(reports[name].to_numpy(), initial=np.nan) for name in PLACE]
                     extreme(so_far, found, out=so_far)
-                reports = intake.drop(reports, reports["on_ground"].to_numpy(bool), "on the ground")
-                near = sector.near(reports["latitude"].to_numpy(), reports["longitude"].to_numpy(), margin_m)
-                writer.add(intake.drop(reports, ~near, "far from the sector"))
+                far = ~sector.near(reports["latitude"].to_numpy(), reports["longitude"].to_numpy(), margin_m)
+                faults = {"on the ground": reports["on_ground"].to_numpy(), "far from the sector": far}
+                writer.add(intake.drop(reports, faults))
         gathered.batches += 1
         yield gathered
 

@@ -2,16 +2,20 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sectorcast.errors import InputError
-from sectorcast.extract.pairs import close_pairs, standing
-from sectorcast.extract.resample import resample
+from sectorcast.extract.legs import standing
+from sectorcast.extract.pairs import close_pairs
+from sectorcast.extract.resample import Resampler
 from sectorcast.geodesy import norm
-from sectorcast.ingest.cleaning import clean, to_tracks
+from sectorcast.ingest.cleaning import clean
 from sectorcast.ingest.reports import MEASURED
+from sectorcast.ingest.tracks import to_tracks
 from sectorcast.times import to_seconds, to_timestamps
 
 COLUMNS = {"latitude": "latitude", "longitude": "longitude", "altitude": "altitude_ft"}
+ALL_TIME_S = 0, 2**40
 
 
 def close_pairs_in(
@@ -26,18 +30,17 @@ def close_pairs_in(
     if pd.api.types.is_numeric_dtype(table["timestamp"]):
         raise InputError("The timestamps are bare numbers. Convert them with pandas.to_datetime and their unit.")
     table = table.dropna(subset=["timestamp", "icao24", "latitude", "longitude"])
-    aircraft = pd.Categorical(table["icao24"].astype("str"))
-    columns = dict.fromkeys(MEASURED, np.nan) | {ours: table[name].to_numpy(float) for name, ours in COLUMNS.items()}
-    reports = pd.DataFrame(
-        columns | {"time_s": to_seconds(table["timestamp"]), "aircraft": aircraft, "callsign": aircraft}
-    )
-    tracks = clean(to_tracks(reports), max_gap_s)[0]
-    states = resample(tracks, step_s, max_gap_s, 0, 2**40)
+    columns = dict.fromkeys(MEASURED, np.full(len(table), np.nan)) | {"time_s": to_seconds(table["timestamp"])}
+    columns |= {ours: table[name].to_numpy(float) for name, ours in COLUMNS.items()}
+    text = {"aircraft": pa.array(table["icao24"].astype("str")), "callsign": pa.nulls(len(table), pa.string())}
+    tracks, names, _ = to_tracks(pa.table(columns | text))
+    tracks = clean(tracks, max_gap_s)[0]
+    states = Resampler(tracks, step_s, max_gap_s, *ALL_TIME_S).states(*ALL_TIME_S)
     a, b, *_ = close_pairs(standing(states.time_s, states.position_m, states.altitude_ft), lateral_m, vertical_ft)
     pairs = {
         "time": to_timestamps(states.time_s[a]),
-        "aircraft_a": aircraft.categories[states.aircraft[a]],
-        "aircraft_b": aircraft.categories[states.aircraft[b]],
+        "aircraft_a": names[states.aircraft[a]],
+        "aircraft_b": names[states.aircraft[b]],
         "lateral_m": norm(states.position_m[b] - states.position_m[a]),
         "vertical_ft": np.abs(states.altitude_ft[b] - states.altitude_ft[a]),
     }

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from sectorcast.geodesy import norm, velocity_vector
-from sectorcast.ingest.cleaning import Tracks
+from sectorcast.ingest.tracks import Tracks
 from sectorcast.units import MS_PER_KT, Flags, Floats, Ints
 
 FIT_WINDOW_S = 60
@@ -22,15 +22,16 @@ class Motion(NamedTuple):
 
 
 def complete_motion(tracks: Tracks, joined: Flags) -> Motion:
-    groundspeed_kt, vertical_rate_fpm = tracks.groundspeed_kt.copy(), tracks.vertical_rate_fpm.copy()
+    groundspeed_kt, vertical_rate_fpm = tracks.groundspeed_kt, tracks.vertical_rate_fpm
     velocity_ms = velocity_vector(tracks.position_m, groundspeed_kt * MS_PER_KT, tracks.track_deg)
     if len(rows := np.flatnonzero(np.isnan(velocity_ms[:, 0]))):
         fitted_ms = trailing_slopes(tracks.time_s, tracks.position_m, joined, rows, FIT_WINDOW_S)
         fitted_kt = norm(fitted_ms) / MS_PER_KT
+        groundspeed_kt = groundspeed_kt.copy()
         groundspeed_kt[rows] = np.where(np.isnan(groundspeed_kt[rows]), fitted_kt, groundspeed_kt[rows])
         velocity_ms[rows] = fitted_ms * (groundspeed_kt[rows] / np.maximum(fitted_kt, 1e-9))[:, None]
     if len(rows := np.flatnonzero(np.isnan(vertical_rate_fpm))):
-        altitude_ft = tracks.altitude_ft.reshape(-1, 1)
+        altitude_ft, vertical_rate_fpm = tracks.altitude_ft.reshape(-1, 1), vertical_rate_fpm.copy()
         vertical_rate_fpm[rows] = 60 * trailing_slopes(tracks.time_s, altitude_ft, joined, rows, FIT_WINDOW_S)[:, 0]
     return Motion(velocity_ms, groundspeed_kt, vertical_rate_fpm)
 

@@ -4,33 +4,21 @@ Every question about closeness takes one form: aircraft move in straight lines f
 pairs are inside a cylinder of each other, and from when to when? Each instant is searched by itself.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
 import numba
 import numpy as np
 
-from sectorcast.geodesy import MEAN_RADIUS_M
-from sectorcast.threads import THREADS
-from sectorcast.units import Floats, Ints
+from sectorcast.extract.legs import Legs, run_bounds
+from sectorcast.extract.sweep import overlapping
+from sectorcast.geodesy import MEAN_RADIUS_M, norm
+from sectorcast.threads import in_parallel
+from sectorcast.units import Flags, Floats, Ints
 
-ROWS_PER_TASK = 20_000
-AXIS_SAMPLE = 32
-LANES = 32
+ROWS_PER_TASK = 40_000
 
 Relative = tuple[float, float, float, float]  # one aircraft less another: x, y and z in metres, then feet
-
-
-class Legs(NamedTuple):
-    """Straight motion from an instant, in order of time. Aircraft with a NaN in their motion are skipped."""
-
-    time_s: Ints
-    position_m: Floats
-    altitude_ft: Floats
-    velocity_ms: Floats
-    climb_fts: Floats
-    duration_s: Floats
 
 
 class Pairs(NamedTuple):
@@ -42,36 +30,28 @@ class Pairs(NamedTuple):
     leave_s: Floats
     closest_s: Floats
 
-
-def standing(time_s: Ints, position_m: Floats, altitude_ft: Floats) -> Legs:
-    """Legs of no duration, for questions about the instant alone."""
-    still = np.zeros(len(time_s))
-    return Legs(time_s, position_m, altitude_ft, np.zeros(position_m.shape), still, still)
+    def where(self, rows: Flags | Ints) -> "Pairs":
+        return Pairs._make(column[rows] for column in self)
 
 
 def close_pairs(legs: Legs, lateral_m: float, vertical_ft: float) -> Pairs:
     """Pairs strictly inside both limits at some moment of their legs, in order of `a`, then `b`."""
-    rows = len(legs.time_s)
-    cuts = np.unique(np.searchsorted(legs.time_s, legs.time_s[:: max(ROWS_PER_TASK, rows // (4 * THREADS))]))
+    legs = Legs._make(np.require(column, requirements=["C", "W"]) for column in legs)
+    cuts = np.unique(np.r_[0, np.searchsorted(legs.time_s, legs.time_s[::ROWS_PER_TASK]), len(legs.time_s)])
 
-    def search(task: tuple[int, int]) -> Ints:
-        return _sweep(legs, *task, float(lateral_m), float(vertical_ft))
+    def search(task: tuple[int, int]) -> Pairs:
+        a, b = overlapping(Legs._make(column[slice(*task)] for column in legs), lateral_m, vertical_ft)
+        pairs = among(legs, a + task[0], b + task[0], lateral_m, vertical_ft)
+        return pairs.where(np.argsort(pairs.a * len(legs.time_s) + pairs.b))
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        found = np.concatenate([np.empty(0, np.int64), *pool.map(search, pairwise([*cuts, rows]))])
-    return among(legs, *np.divmod(np.sort(found), max(rows, 1)), lateral_m, vertical_ft)
+    found = in_parallel(search, list(pairwise(cuts)) or [(0, 0)])
+    return Pairs._make(map(np.concatenate, zip(*found, strict=True)))
 
 
 def among(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: float) -> Pairs:
     """Those of the given pairs that come inside the limits."""
-    times_s = _solve_each(legs, a, b, float(lateral_m), float(vertical_ft))
-    inside = times_s[:, 0] >= 0
-    return Pairs(a[inside], b[inside], *times_s[inside].T)
-
-
-def instant_bounds(time_s: Ints) -> Ints:
-    """The first row of each instant, then the number of rows."""
-    return np.flatnonzero(np.r_[True, time_s[1:] != time_s[:-1], True][: len(time_s) + 1])
+    times_s = _solve(legs, a, b, float(lateral_m), float(vertical_ft))
+    return Pairs(a, b, *times_s.T).where(np.flatnonzero(times_s[:, 0] >= 0))
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
@@ -108,130 +88,38 @@ def lateral_product(first: Relative, second: Relative) -> float:
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _relative(lateral: Floats, vertical: Floats, a: int, b: int) -> Relative:
+def _relative(lateral: Floats, vertical: Floats, a: np.uint64, b: np.uint64) -> Relative:
     x, y, z = lateral[b, 0] - lateral[a, 0], lateral[b, 1] - lateral[a, 1], lateral[b, 2] - lateral[a, 2]
     return x, y, z, vertical[b] - vertical[a]
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _widest_axis(position_m: Floats, first: int, last: int) -> int:
-    widest, widest_m = 0, -1.0
-    for axis in range(3):
-        low_m, high_m = np.inf, -np.inf
-        for row in range(first, last):
-            low_m, high_m = min(low_m, position_m[row, axis]), max(high_m, position_m[row, axis])
-        if high_m - low_m > widest_m:
-            widest, widest_m = axis, high_m - low_m
-    return widest
-
-
-@numba.njit(cache=True, nogil=True)
-def _solve(legs: Legs, a: int, b: int, lateral_m: float, vertical_ft: float) -> tuple[float, float, float]:
-    offset, rate = _relative(legs.position_m, legs.altitude_ft, a, b), _relative(legs.velocity_ms, legs.climb_fts, a, b)
-    return inside_cylinder(offset, rate, min(legs.duration_s[a], legs.duration_s[b]), lateral_m, vertical_ft)
-
-
-@numba.njit(cache=True, nogil=True)
-def _solve_each(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: float) -> Floats:
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _solve(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: float) -> Floats:
+    """For each pair, the three times of `inside_cylinder`."""
+    _, position_m, altitude_ft, velocity_ms, climb_fts, duration_s = legs
     times_s = np.empty((len(a), 3))
     for pair in range(len(a)):
-        times_s[pair, 0], times_s[pair, 1], times_s[pair, 2] = _solve(legs, a[pair], b[pair], lateral_m, vertical_ft)
+        one, other = np.uint64(a[pair]), np.uint64(b[pair])
+        offset, rate = _relative(position_m, altitude_ft, one, other), _relative(velocity_ms, climb_fts, one, other)
+        found_s = inside_cylinder(offset, rate, min(duration_s[one], duration_s[other]), lateral_m, vertical_ft)
+        times_s[pair, 0], times_s[pair, 1], times_s[pair, 2] = found_s
     return times_s
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _overlaps(boxes: Floats, box: int, start: int, stop: int) -> int:
-    """How many boxes of a run overlap one. With no branch and unsigned indices, it compiles to vector code."""
-    count = 0
-    for other in range(np.uint64(start), np.uint64(stop)):
-        overlap = True
-        for side in range(4):
-            overlap &= (boxes[side, other] <= boxes[4 + side, box]) & (boxes[side, box] <= boxes[4 + side, other])
-        count += overlap
-    return count
-
-
-@numba.njit(cache=True, nogil=True)
-def _sweep(legs: Legs, first: int, stop: int, lateral_m: float, vertical_ft: float) -> Ints:
-    """Sweep and prune: order the boxes that the legs sweep out along one axis, and solve those that overlap.
-
-    Returns `a * rows + b` for each pair. The order is that of a bucket sort, which needs no comparisons.
-    """
-    found = []
-    boxes, ordered = np.empty((0, 8)), np.empty((8, 0))  # the lows of three axes and altitude, then the highs
-    rows = buckets = bucket_of = np.empty(0, np.int64)
-    while first < stop:
-        count = 1
-        while first + count < stop and legs.time_s[first + count] == legs.time_s[first]:
-            count += 1
-        if count > len(boxes):
-            boxes, ordered = np.empty((2 * count, 8)), np.empty((8, 2 * count))
-            rows, bucket_of = np.empty(2 * count, np.int64), np.empty(2 * count, np.int64)
-            buckets = np.empty(2 * count + 2, np.int64)
-
-        axis = _widest_axis(legs.position_m, first, first + min(count, AXIS_SAMPLE))
-        least_m, most_m = np.inf, -np.inf
-        for i in range(count):
-            row = first + i
-            for side in range(3):
-                start_m = legs.position_m[row, side]
-                end_m = start_m + legs.velocity_ms[row, side] * legs.duration_s[row]
-                boxes[i, side], boxes[i, 4 + side] = min(start_m, end_m), max(start_m, end_m) + lateral_m
-            start_ft = legs.altitude_ft[row]
-            end_ft = start_ft + legs.climb_fts[row] * legs.duration_s[row]
-            boxes[i, 3], boxes[i, 7] = min(start_ft, end_ft), max(start_ft, end_ft) + vertical_ft
-            if np.isnan(end_m + end_ft):
-                boxes[i, axis] = boxes[i, 4 + axis] = legs.position_m[row, axis]
-                boxes[i, 3], boxes[i, 7] = np.inf, -np.inf
-            least_m, most_m = min(least_m, boxes[i, axis]), max(most_m, boxes[i, axis])
-
-        per_m = (count - 1) / max(most_m - least_m, 1.0)
-        for bucket in range(count + 2):
-            buckets[bucket] = 0
-        for i in range(count):
-            bucket_of[i] = int((boxes[i, axis] - least_m) * per_m)
-            buckets[bucket_of[i] + 1] += 1
-        for bucket in range(count + 1):
-            buckets[bucket + 1] += buckets[bucket]
-        for i in range(count):
-            place = buckets[bucket_of[i]]
-            buckets[bucket_of[i]] += 1  # each ends as the place after its last box
-            rows[place] = first + i
-            for side in range(8):
-                ordered[side, place] = boxes[i, side]
-
-        for i in range(count):
-            reach = buckets[int(min((ordered[4 + axis, i] - least_m) * per_m, count))]
-            for start in range(i + 1, reach, LANES):
-                stop_at = min(start + LANES, reach)
-                if _overlaps(ordered, i, start, stop_at):
-                    for j in range(start, stop_at):
-                        a, b = min(rows[i], rows[j]), max(rows[i], rows[j])
-                        if _overlaps(ordered, i, j, j + 1) and _solve(legs, a, b, lateral_m, vertical_ft)[0] >= 0:
-                            found.append(a * len(legs.time_s) + b)
-        first += count
-    return np.array(found, dtype=np.int64)
-
-
-@numba.njit(cache=True, nogil=True)
-def least_ratio(bounds: Ints, position_m: Floats, altitude_ft: Floats, lateral_m: float, vertical_ft: float) -> Floats:
+def least_ratio(legs: Legs, lateral_m: float, vertical_ft: float) -> Floats:
     """For each instant, the least over pairs of max(distance / lateral, height / vertical); inf with no pair."""
-    least = np.full(len(bounds) - 1, np.inf)
-    for instant in range(len(least)):
-        first, last = bounds[instant], bounds[instant + 1]
-        axis = _widest_axis(position_m, first, last)
-        order = np.argsort(position_m[first:last, axis].copy())
-        for place in range(last - first):
-            a = first + order[place]
-            for later in range(place + 1, last - first):
-                b = first + order[later]
-                if position_m[b, axis] - position_m[a, axis] >= least[instant] * lateral_m:
-                    break
-                height = abs(altitude_ft[b] - altitude_ft[a]) / vertical_ft
-                if height < least[instant]:
-                    chord_m2 = 0.0
-                    for side in range(3):
-                        chord_m2 += (position_m[b, side] - position_m[a, side]) ** 2
-                    arc_m = 2 * MEAN_RADIUS_M * np.arcsin(min(np.sqrt(chord_m2) / (2 * MEAN_RADIUS_M), 1.0))
-                    least[instant] = min(least[instant], max(height, arc_m / lateral_m))
-    return least
+    bounds, least = run_bounds(legs.time_s), np.full(len(legs.time_s), np.inf)
+    unsettled, reach = np.repeat(np.diff(bounds) > 1, np.diff(bounds)), 1.0
+    while len(rows := np.flatnonzero(unsettled)):
+        pairs = close_pairs(
+            Legs._make(column.take(rows, axis=0) for column in legs), reach * lateral_m, reach * vertical_ft
+        )
+        a, b = rows[pairs.a], rows[pairs.b]
+        chord_m = norm(legs.position_m[b] - legs.position_m[a])
+        arc_m = 2 * MEAN_RADIUS_M * np.arcsin(np.minimum(chord_m / (2 * MEAN_RADIUS_M), 1))
+        np.minimum.at(
+            least, a, np.maximum(arc_m / lateral_m, np.abs(legs.altitude_ft[b] - legs.altitude_ft[a]) / vertical_ft)
+        )
+        unsettled &= np.repeat(np.minimum.reduceat(least, bounds[:-1]) > reach, np.diff(bounds))
+        reach *= 4
+    return np.minimum.reduceat(least, bounds[:-1])

@@ -7,19 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sectorcast.airspace.load import load_rules
 from sectorcast.airspace.routes import Routes
-from sectorcast.airspace.sector import Sector
 from sectorcast.extract.events import event_table, join_events, merge_within_periods
-from sectorcast.extract.resample import resample
+from sectorcast.extract.scene import Scene, end_to_end, with_text
 from sectorcast.extract.series import build_series
-from sectorcast.extract.sightings import Scene, in_formation, sightings
-from sectorcast.extract.traffic import neighbours, traffic_parameters
-from sectorcast.ingest.cleaning import clean, to_tracks
+from sectorcast.extract.sightings import sightings
+from sectorcast.extract.traffic import stays, traffic_parameters, whole_minutes
 from sectorcast.settings import ExtractionSettings
 from sectorcast.units import Floats
 
-Window = tuple[int, int]
 TABLES = ("traffic", "neighbours", "sightings", "in_formation")
 
 
@@ -44,22 +40,6 @@ class Measured:
     fitted: Counter[str]
 
 
-def build_scene(reports: pd.DataFrame, window: Window, sector: Sector, settings: ExtractionSettings) -> Scene:
-    tracks, dropped_s = clean(to_tracks(reports), settings.max_gap_s)
-    return Scene(
-        tracks=tracks,
-        dropped_s=dropped_s,
-        states=resample(tracks, settings.step_s, settings.max_gap_s, *window),
-        aircraft_names=reports["aircraft"].cat.categories,
-        callsign_names=reports["callsign"].cat.categories,
-        sector=sector,
-        rules=load_rules(settings),
-        settings=settings,
-        start_s=window[0],
-        end_s=window[1],
-    )
-
-
 def measure_scene(scene: Scene, routes: Routes) -> Part:
     tracks, settings = scene.tracks, scene.settings
     fitted_s = {
@@ -71,8 +51,12 @@ def measure_scene(scene: Scene, routes: Routes) -> Part:
         Counter({key: int(((when >= scene.start_s) & (when < scene.end_s)).sum()) for key, when in times_s.items()})
         for times_s in (scene.dropped_s, fitted_s)
     )
-    seen = merge_within_periods(sightings(scene), settings.step_s, settings.period_s)
-    return Part(traffic_parameters(scene, routes), neighbours(scene), seen, in_formation(scene), dropped, fitted)
+    found = scene.each_slice(lambda part: (stays(part), *whole_minutes(part), *sightings(part)))
+    stayed, indices, close, seen, flying_alike = zip(*found, strict=True)
+    merged = merge_within_periods(scene.table(seen), settings.step_s, settings.period_s)
+    traffic = traffic_parameters(scene, end_to_end(stayed), end_to_end(indices), routes)
+    neighbours, in_formation = (with_text(scene.table(pieces)) for pieces in (close, flying_alike))
+    return Part(traffic, neighbours, with_text(merged), in_formation, dropped, fitted)
 
 
 def join_parts(parts: Iterable[Part], outages_s: Floats, settings: ExtractionSettings) -> Measured:

@@ -22,6 +22,7 @@ from sectorcast.extract.windows import Airspace
 from sectorcast.ingest.intake import Intake
 from sectorcast.ingest.outages import Coverage
 from sectorcast.ingest.sources import list_files
+from sectorcast.ingest.tracks import to_tracks
 from sectorcast.output import publishing, require_replaceable
 from sectorcast.progress import console, progress
 from sectorcast.settings import ExtractionSettings
@@ -70,10 +71,12 @@ class Job:
         routes = airspace.learn_routes() if self.routes is None else self.routes
 
         windows = airspace.windows()
-        waiting = [window for window in windows if not checkpoint.has_part(window)]
+        done = {window: checkpoint.part(window) for window in windows if checkpoint.has_part(window)}
+        waiting = [window for window in windows if window not in done]
         for window, part in zip(progress(waiting, "Measuring"), measure(airspace, routes, waiting), strict=True):
             checkpoint.save_part(window, part)
-        parts = [checkpoint.part(window) for window in windows]
+            done[window] = part
+        parts = [done[window] for window in windows]
         if not any(part.traffic["volume"].any() for part in parts):
             dropped = sum((part.dropped for part in parts), intake.dropped)
             raise InputError(
@@ -114,11 +117,11 @@ def _sampling_interval_s(store: ReportStore, settings: ExtractionSettings) -> fl
     if not store.rows_by_hour:
         return None
     hour_s = max(store.rows_by_hour, key=store.rows_by_hour.__getitem__)
-    reports = store.read(hour_s, hour_s + HOUR_S)[["aircraft", "time_s"]].sort_values("time_s")
-    steps_s = reports.groupby("aircraft")["time_s"].diff()
+    tracks = to_tracks(store.read(hour_s, hour_s + HOUR_S))[0]
+    steps_s = np.diff(tracks.time_s)[tracks.follows(np.inf)]
     if not len(steps_s := steps_s[steps_s > 0]):
         return None
-    if (interval_s := round(float(steps_s.median()), 2)) > settings.max_gap_s:
+    if (interval_s := round(float(np.median(steps_s)), 2)) > settings.max_gap_s:
         raise InputError(
             f"An aircraft's reports are typically {interval_s:g} s apart, and no track is drawn across more than "
             f"{settings.max_gap_s:g} s, so conflicts would be missed. Use denser data, or raise max_gap_s and "

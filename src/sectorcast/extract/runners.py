@@ -7,26 +7,25 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-import pandas as pd
+import pyarrow as pa
 
 from sectorcast.airspace.routes import Routes
 from sectorcast.airspace.sector import Sector
 from sectorcast.errors import SectorcastError
 from sectorcast.extract.fingerprint import code_digest
-from sectorcast.extract.parts import Part, Window, build_scene, measure_scene
-from sectorcast.extract.windows import WINDOW_ROWS, Airspace
+from sectorcast.extract.parts import Part, measure_scene
+from sectorcast.extract.scene import Scene, Window
+from sectorcast.extract.windows import Airspace
 from sectorcast.settings import ExtractionSettings
-from sectorcast.threads import THREADS
 
 Runner = Callable[[Airspace, Routes, list[Window]], Iterator[Part]]
 
-MOST_THREADS = 2  # each holds a window in memory; the pair search inside uses every core
+MOST_SHARED_ROWS = 3_000_000  # two windows up to this size are held at once; the search in each uses every core
 CONNECT_S, WORKER_WAIT_S = 10, 60
 
 
 def run_locally(airspace: Airspace, routes: Routes, windows: list[Window]) -> Iterator[Part]:
-    is_dense = max(airspace.store.rows_by_hour.values(), default=0) > 2 * WINDOW_ROWS
-    with ThreadPoolExecutor(1 if is_dense else min(THREADS, MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(1 if max(map(airspace.rows_for, windows), default=0) > MOST_SHARED_ROWS else 2) as pool:
         yield from pool.map(lambda window: airspace.measure(window, routes), windows)
 
 
@@ -69,8 +68,8 @@ def runner(scheduler: str | None) -> Iterator[Runner]:
 
 
 def _measure(
-    reports: pd.DataFrame, window: Window, sector: Sector, settings: ExtractionSettings, routes: Routes, code: str
+    reports: pa.Table, window: Window, sector: Sector, settings: ExtractionSettings, routes: Routes, code: str
 ) -> Part:
     if code != code_digest():
         raise SectorcastError("A worker has another version of sectorcast. Install the same one on every machine.")
-    return measure_scene(build_scene(reports, window, sector, settings), routes)
+    return measure_scene(Scene.of(reports, window, sector, settings), routes)

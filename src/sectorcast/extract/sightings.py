@@ -1,18 +1,15 @@
-"""What the pair search sees at each instant of a time window. Events are joined from these."""
+"""What the pair search sees at each instant. Events are joined from these."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
+import numba
 import numpy as np
-import pandas as pd
 
-from sectorcast.airspace.rules import Rules
 from sectorcast.airspace.sector import Sector
-from sectorcast.extract.pairs import Legs, Pairs, among, close_pairs, standing
+from sectorcast.extract.legs import Legs, advance, held_climb_fts
+from sectorcast.extract.pairs import Pairs, among, close_pairs
 from sectorcast.extract.resample import States
+from sectorcast.extract.scene import Columns, Slice, end_to_end
 from sectorcast.geodesy import norm, to_degrees
-from sectorcast.ingest.cleaning import Tracks
-from sectorcast.settings import ExtractionSettings
+from sectorcast.measures import KINDS
 from sectorcast.units import MS_PER_KT, Flags, Floats, Ints
 
 FORMATION_LATERAL_M = 1000
@@ -20,119 +17,70 @@ FORMATION_VERTICAL_FT = 300.5  # "within 300 ft", in whole feet
 FORMATION_SPEED_KT = 20
 
 
-@dataclass(frozen=True)
-class Scene:
-    """The aircraft around one time window. Only instants from `start_s` to before `end_s` are reported."""
-
-    tracks: Tracks
-    dropped_s: dict[str, Floats]
-    states: States
-    aircraft_names: pd.Index
-    callsign_names: pd.Index
-    sector: Sector
-    rules: Rules
-    settings: ExtractionSettings
-    start_s: int
-    end_s: int
-
-    @cached_property
-    def in_window(self) -> Flags:
-        return (self.states.time_s >= self.start_s) & (self.states.time_s < self.end_s)
-
-    @cached_property
-    def inside(self) -> Flags:
-        """The states that are in both the window and the sector."""
-        return self.in_window & self.sector.contains_points(self.states.position_m, self.states.altitude_ft)
-
-    @cached_property
-    def level(self) -> Flags:
-        return np.abs(self.states.vertical_rate_fpm) <= self.settings.level_rate_fpm
-
-    @cached_property
-    def flown(self) -> Legs:
-        return flown_legs(self)
-
-    @cached_property
-    def near(self) -> tuple[Ints, Ints]:
-        """The pairs in the window that may be a loss, a passing or a formation."""
-        lateral_m, vertical_ft = (
-            max(self.rules.lateral_m, FORMATION_LATERAL_M),
-            max(self.rules.passing_ft, FORMATION_VERTICAL_FT),
-        )
-        a, b, *_ = close_pairs(self.flown, lateral_m, vertical_ft)
-        return a[self.in_window[a]], b[self.in_window[a]]
-
-    def name_pairs(self, a: Ints, b: Ints) -> dict[str, pd.Index]:
-        return {
-            "aircraft_a": self.aircraft_names[self.states.aircraft[a]],
-            "aircraft_b": self.aircraft_names[self.states.aircraft[b]],
-        }
+def sightings(part: Slice) -> tuple[Columns, Columns]:
+    """A row for each pair, kind and instant; and one for each pair and instant at which they fly in formation."""
+    rules, flown, held = part.scene.rules, _flown_legs(part), _held_legs(part)
+    near = close_pairs(flown, max(rules.lateral_m, FORMATION_LATERAL_M), max(rules.passing_ft, FORMATION_VERTICAL_FT))
+    kinds = []
+    for kind, vertical_ft in (("loss", rules.loss_ft), ("passing", rules.passing_ft)):
+        pairs = among(flown, near.a, near.b, rules.lateral_m, vertical_ft)
+        kinds.append(_describe(part, flown, pairs.where(_either_inside(part.scene.sector, flown, pairs)), kind))
+    pairs = close_pairs(held, rules.lateral_m, rules.loss_ft)
+    kinds.append(_describe(part, held, pairs.where(part.inside[pairs.a] | part.inside[pairs.b]), "conflict"))
+    return end_to_end(kinds), _in_formation(part, near)
 
 
-def sightings(scene: Scene) -> pd.DataFrame:
-    """One row for each pair, kind and instant."""
-    flown, held = scene.flown, held_legs(scene)
-    tables = []
-    for kind, vertical_ft in (("loss", scene.rules.loss_ft), ("passing", scene.rules.passing_ft)):
-        pairs = among(flown, *scene.near, scene.rules.lateral_m, vertical_ft)
-        pairs = _where(pairs, _either_inside(scene.sector, flown, pairs))
-        tables.append(_describe(scene, flown, pairs, kind))
-    pairs = close_pairs(held, scene.rules.lateral_m, scene.rules.loss_ft)
-    tables.append(_describe(scene, held, _where(pairs, scene.inside[pairs.a] | scene.inside[pairs.b]), "conflict"))
-    return pd.concat(tables, ignore_index=True)
-
-
-def in_formation(scene: Scene) -> pd.DataFrame:
+def _in_formation(part: Slice, near: Pairs) -> Columns:
     """The pairs that are close and fly alike at an instant, in or out of the sector."""
-    states = scene.states
-    legs = standing(states.time_s, states.position_m, states.altitude_ft)
-    a, b, *_ = among(legs, *scene.near, FORMATION_LATERAL_M, FORMATION_VERTICAL_FT)
-    alike = norm(states.velocity_ms[a] - states.velocity_ms[b]) <= FORMATION_SPEED_KT * MS_PER_KT
-    a, b = a[alike], b[alike]
-    return pd.DataFrame(scene.name_pairs(a, b) | {"time_s": states.time_s[a]})
-
-
-def flown_legs(scene: Scene) -> Legs:
-    """The motion from each instant to the next."""
-    states, step_s = scene.states, scene.settings.step_s
-    return Legs(
-        states.time_s,
-        states.position_m,
-        states.altitude_ft,
-        (states.position_m.take(states.successor, axis=0) - states.position_m) / step_s,
-        (states.altitude_ft[states.successor] - states.altitude_ft) / step_s,
-        (states.time_s[states.successor] - states.time_s).astype(float),
+    states = part.states
+    apart_m, above_ft, unlike_ms = (
+        values.take(near.b, axis=0) - values.take(near.a, axis=0)
+        for values in (states.position_m, states.altitude_ft, states.velocity_ms)
     )
+    close = (norm(apart_m) < FORMATION_LATERAL_M) & (np.abs(above_ft) < FORMATION_VERTICAL_FT)
+    alike = close & (norm(unlike_ms) <= FORMATION_SPEED_KT * MS_PER_KT)
+    return part.pair(near.a[alike], near.b[alike])
 
 
-def held_legs(scene: Scene) -> Legs:
+def _flown_legs(part: Slice) -> Legs:
+    """The motion from each instant to the next."""
+    return _legs(part, *_to_successors(part.states, part.own, part.scene.settings.step_s))
+
+
+@numba.njit(cache=True, nogil=True)
+def _to_successors(states: States, count: int, step_s: int) -> tuple[Floats, Floats, Floats]:
+    velocity_ms, climb_fts, duration_s = np.empty((count, 3)), np.empty(count), np.empty(count)
+    for row in range(count):
+        then = np.uint64(states.successor[row])
+        for axis in range(3):
+            velocity_ms[row, axis] = (states.position_m[then, axis] - states.position_m[row, axis]) / step_s
+        climb_fts[row] = (states.altitude_ft[then] - states.altitude_ft[row]) / step_s
+        duration_s[row] = step_s * (then != row)
+    return velocity_ms, climb_fts, duration_s
+
+
+def _held_legs(part: Slice) -> Legs:
     """The motion over the look-ahead if speed, track and climb rate were held."""
-    states = scene.states
-    climb_fts = np.where(scene.level, 0, states.vertical_rate_fpm / 60)
-    duration_s = np.full(len(states), float(scene.settings.look_ahead_s))
-    return Legs(states.time_s, states.position_m, states.altitude_ft, states.velocity_ms, climb_fts, duration_s)
+    settings = part.scene.settings
+    climb_fts = held_climb_fts(part.states.vertical_rate_fpm, settings.level_rate_fpm)
+    return _legs(part, part.states.velocity_ms, climb_fts, np.full(part.own, float(settings.look_ahead_s)))
 
 
-def advance(legs: Legs, rows: Ints, after_s: Floats) -> tuple[Floats, Floats]:
-    """Position and altitude some seconds along the legs."""
-    position_m = legs.position_m[rows] + legs.velocity_ms[rows] * after_s[:, None]
-    return position_m, legs.altitude_ft[rows] + legs.climb_fts[rows] * after_s
-
-
-def _where(pairs: Pairs, keep: Flags) -> Pairs:
-    return Pairs._make(column[keep] for column in pairs)
+def _legs(part: Slice, velocity_ms: Floats, climb_fts: Floats, duration_s: Floats) -> Legs:
+    start = part.states.time_s, part.states.position_m, part.states.altitude_ft
+    return Legs._make(column[: part.own] for column in (*start, velocity_ms, climb_fts, duration_s))
 
 
 def _either_inside(sector: Sector, legs: Legs, pairs: Pairs) -> Flags:
     inside = np.zeros(len(pairs.a), dtype=bool)
     for rows in (pairs.a, pairs.b):
         for after_s in (pairs.enter_s, pairs.closest_s, pairs.leave_s):
-            position_m, altitude_ft = advance(legs, rows[~inside], after_s[~inside])
-            inside[~inside] = sector.contains_points(position_m, altitude_ft)
+            if len(outside := np.flatnonzero(~inside)):
+                inside[outside] = sector.contains_points(*advance(legs, rows[outside], after_s[outside]))
     return inside
 
 
-def _describe(scene: Scene, legs: Legs, pairs: Pairs, kind: str) -> pd.DataFrame:
+def _describe(part: Slice, legs: Legs, pairs: Pairs, kind: str) -> Columns:
     """A conflict is seen at its instant and its closest approach is projected; the other kinds are flown."""
     a, b, time_s = pairs.a, pairs.b, legs.time_s[pairs.a]
     flown = kind != "conflict"
@@ -141,12 +89,10 @@ def _describe(scene: Scene, legs: Legs, pairs: Pairs, kind: str) -> pd.DataFrame
     )
     latitude, longitude = to_degrees((position_a_m + position_b_m) / 2)
     seen_s = time_s + flown * pairs.closest_s
-    callsign_a, callsign_b = (
-        scene.callsign_names.take(scene.tracks.callsign[scene.states.report[rows]], fill_value=np.nan)
-        for rows in (a, b)
-    )
-    columns = {
-        "time_s": time_s,
+    callsign_a, callsign_b = (part.scene.tracks.callsign[part.states.report[rows]] for rows in (a, b))
+    steepest_fpm = np.maximum(*(np.abs(part.states.vertical_rate_fpm[rows]) for rows in (a, b)))
+    return part.pair(a, b) | {
+        "kind": np.full(len(a), list(KINDS).index(kind)),
         "start_s": time_s + flown * pairs.enter_s,
         "end_s": time_s + flown * pairs.leave_s,
         "closest_s": time_s + pairs.closest_s,
@@ -157,19 +103,19 @@ def _describe(scene: Scene, legs: Legs, pairs: Pairs, kind: str) -> pd.DataFrame
         "altitude_a_ft": altitude_a_ft,
         "altitude_b_ft": altitude_b_ft,
         "lateral_m": norm(position_b_m - position_a_m),
-        "relative_speed_kt": norm(legs.velocity_ms[b] - legs.velocity_ms[a]) / MS_PER_KT,
-        **dict.fromkeys(["both_level", "ever_level"], scene.level[a] & scene.level[b]),
-        "report_age_s": np.maximum(_report_age_s(scene, a, seen_s), _report_age_s(scene, b, seen_s)),
+        "relative_speed_kt": norm(legs.velocity_ms.take(b, axis=0) - legs.velocity_ms.take(a, axis=0)) / MS_PER_KT,
+        **dict.fromkeys(["both_level", "ever_level"], steepest_fpm <= part.scene.settings.level_rate_fpm),
+        "report_age_s": np.maximum(*(_report_age_s(part, rows, seen_s) for rows in (a, b))),
     }
-    return pd.DataFrame(scene.name_pairs(a, b) | columns).assign(kind=kind)
 
 
-def _report_age_s(scene: Scene, rows: Ints, moment_s: Floats) -> Floats:
+def _report_age_s(part: Slice, rows: Ints, moment_s: Floats) -> Floats:
     """Seconds to the nearest real report, for moments up to one step after the states in `rows`."""
-    report, last = scene.states.report[rows], scene.states.report[scene.states.successor[rows]] + 1
+    states, tracks = part.states, part.scene.tracks
+    report, last = states.report[rows], states.report[states.successor[rows]] + 1
     age_s = np.full(len(rows), np.inf)
     for ahead in range((last - report).max(initial=0) + 1):
-        nearby = np.minimum(np.minimum(report + ahead, last), len(scene.tracks) - 1)
-        nearby = np.where(scene.tracks.aircraft[nearby] == scene.tracks.aircraft[report], nearby, report)
-        age_s = np.minimum(age_s, np.abs(scene.tracks.time_s[nearby] - moment_s))
+        nearby = np.minimum(np.minimum(report + ahead, last), len(tracks) - 1)
+        nearby = np.where(tracks.aircraft[nearby] == tracks.aircraft[report], nearby, report)
+        age_s = np.minimum(age_s, np.abs(tracks.time_s[nearby] - moment_s))
     return age_s

@@ -1,6 +1,7 @@
 """Reports on disk, uninterpolated, in files of one UTC hour."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,20 +10,28 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sectorcast.extract.pairs import instant_bounds
+from sectorcast.extract.legs import run_bounds
+from sectorcast.ingest.names import NAMES, compacted
 from sectorcast.ingest.reports import COLUMNS, MEASURED
+from sectorcast.units import Ints
 
 HOUR_S = 3600
 HOUR_FORMAT = "%Y-%m-%dT%H"
 BUFFER_ROWS = 1_000_000
 GROUP_ROWS = 100_000
 TEXT = ["aircraft", "callsign"]
-SCHEMA = pa.schema([(name, pa.float64() if name in MEASURED else pa.string()) for name in COLUMNS])
+SCHEMA = pa.schema([(name, pa.float64() if name in MEASURED else NAMES) for name in COLUMNS])
+ENCODING = {
+    "use_dictionary": TEXT,
+    "use_byte_stream_split": MEASURED,
+    "compression": "lz4",
+    "write_statistics": ["time_s"],
+    "write_batch_size": 20_000,
+    "store_schema": False,  # so that other programs read the names as plain text
+}
 
 
 class ReportWriter:
@@ -45,9 +54,8 @@ class ReportWriter:
                 self._flush()
                 self._writing.result()
 
-    def add(self, reports: pd.DataFrame) -> None:
-        columns = [reports[name].to_numpy() if name in MEASURED else pa.array(reports[name]) for name in COLUMNS]
-        self._waiting.append(pa.table(columns, COLUMNS).cast(SCHEMA))
+    def add(self, reports: pa.Table) -> None:
+        self._waiting.append(reports.select(COLUMNS))
         if sum(map(len, self._waiting)) >= BUFFER_ROWS:
             self._flush()
 
@@ -58,15 +66,19 @@ class ReportWriter:
         self._waiting, self._flushes = [], self._flushes + 1
 
     def _write(self, table: pa.Table, label: str) -> None:
-        hours = np.floor(table["time_s"].to_numpy() / HOUR_S)
-        if (np.diff(hours) < 0).any():
+        hours = np.concatenate([np.empty(0, np.int32), *(_hours(times_s) for times_s in table["time_s"].chunks)])
+        if (hours[1:] < hours[:-1]).any():
             order = np.argsort(hours, kind="stable")
-            table, hours = table.take(order), hours[order]
-        for first, stop in pairwise(instant_bounds(hours.astype(np.int64))):
-            name = f"{datetime.fromtimestamp(hours[first] * HOUR_S, UTC):{HOUR_FORMAT}}_{label}.parquet"
-            pq.write_table(
-                table[first:stop], self._folder / name, GROUP_ROWS, use_dictionary=TEXT, write_statistics=["time_s"]
-            )
+            table, hours = table.unify_dictionaries().take(order), hours[order]
+        for first, stop in pairwise(run_bounds(hours)):
+            reports = table[first:stop]
+            columns = [compacted(reports[name]) if name in TEXT else reports[name] for name in COLUMNS]
+            name = f"{datetime.fromtimestamp(int(hours[first]) * HOUR_S, UTC):{HOUR_FORMAT}}_{label}.parquet"
+            pq.write_table(pa.table(columns, COLUMNS), self._folder / name, GROUP_ROWS, **ENCODING)
+
+
+def _hours(times_s: pa.Array) -> Ints:
+    return (times_s.to_numpy() / HOUR_S).astype(np.int32)
 
 
 class ReportStore:
@@ -81,15 +93,20 @@ class ReportStore:
         """The number of reports in each hour that has any, keyed by its start, in order."""
         return {hour: sum(pq.read_metadata(path).num_rows for path in paths) for hour, paths in self._files.items()}
 
-    def read(self, start_s: float = -np.inf, end_s: float = np.inf) -> pd.DataFrame:
-        """Reports from `start_s` to before `end_s`, with text as categories in alphabetical order."""
+    def read(self, start_s: float = -np.inf, end_s: float = np.inf) -> pa.Table:
+        """Reports from `start_s` to before `end_s`, with text in dictionaries."""
         paths = [path for hour, paths in self._files.items() if start_s - HOUR_S < hour < end_s for path in paths]
-        wanted = (pc.field("time_s") >= start_s) & (pc.field("time_s") < end_s)
-        table = pq.read_table(paths, filters=wanted, read_dictionary=TEXT) if paths else SCHEMA.empty_table()
-        reports = table.to_pandas(strings_to_categorical=True)
-        for name in TEXT:
-            # A file's dictionary also names aircraft from outside the times asked for.
-            text = reports[name].cat
-            used = np.bincount(text.codes.to_numpy(np.int64) + 1, minlength=len(text.categories) + 1)[1:] > 0
-            reports[name] = text.set_categories(text.categories[used].astype("str").sort_values())
-        return reports
+        groups = [group for path in paths for group in _row_groups(path, start_s, end_s)]
+        return pa.concat_tables(groups) if groups else SCHEMA.empty_table()
+
+
+def _row_groups(path: Path, start_s: float, end_s: float) -> Iterator[pa.Table]:
+    with pq.ParquetFile(path, read_dictionary=TEXT, pre_buffer=False) as file:
+        for number in range(file.num_row_groups):
+            times_s = file.metadata.row_group(number).column(COLUMNS.index("time_s")).statistics
+            if times_s.max >= start_s and times_s.min < end_s:
+                group = file.read_row_group(number, use_threads=False)
+                if times_s.min < start_s or times_s.max >= end_s:
+                    time_s = group["time_s"].to_numpy()
+                    group = group.filter((time_s >= start_s) & (time_s < end_s))
+                yield group

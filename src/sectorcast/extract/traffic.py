@@ -1,66 +1,92 @@
 """The LSTM paper's parameters for the periods of one time window."""
 
+import numba
 import numpy as np
 import pandas as pd
 
 from sectorcast.airspace.routes import Routes
 from sectorcast.airspace.rules import PAPER_LATERAL_M, PAPER_VERTICAL_FT
-from sectorcast.extract.pairs import close_pairs, instant_bounds, least_ratio, standing
-from sectorcast.extract.sightings import Scene
+from sectorcast.extract.legs import run_bounds, standing
+from sectorcast.extract.pairs import close_pairs, least_ratio
+from sectorcast.extract.resample import States
+from sectorcast.extract.scene import Columns, Scene, Slice
 from sectorcast.geodesy import norm
-from sectorcast.units import KMH_PER_KT
+from sectorcast.units import KMH_PER_KT, Flags, Floats, Ints
 
 NEIGHBOUR_VERTICAL_FT = 2_500
 
 
-def traffic_parameters(scene: Scene, routes: Routes) -> pd.DataFrame:
+def traffic_parameters(scene: Scene, stays: Columns, indices: Columns, routes: Routes) -> pd.DataFrame:
     """Volume, density, velocity (Eq. 1-3), least index (Eq. 7) and flight hours, indexed by period start."""
-    states, period_s = scene.states, scene.settings.period_s
-    rows = np.flatnonzero(scene.inside)
-    periods = (scene.end_s - scene.start_s) // period_s
-    period = (states.time_s[rows] - scene.start_s) // period_s
-
-    # A stay is one aircraft in one period.
-    stay, keys = pd.factorize(period * len(scene.aircraft_names) + states.aircraft[rows])
-    stay_period = keys // max(len(scene.aircraft_names), 1)
-    volume = np.bincount(stay_period, minlength=periods)
-    speed_kt = pd.Series(states.groundspeed_kt[rows]).groupby(stay).mean()
-
+    starts_s = np.arange(scene.start_s, scene.end_s, scene.settings.period_s)
+    period, periods = stays["period"], len(starts_s)
+    volume = np.bincount(period, minlength=periods)
     if len(routes):
-        sums_m = [np.bincount(stay, states.position_m[rows, axis]) for axis in range(3)]
-        segment = routes.nearest(np.column_stack(sums_m) / np.bincount(stay)[:, None])
-        density = np.bincount(stay_period, 1 / routes.length_km[segment], periods)
+        density = np.bincount(period, 1 / routes.length_km[routes.nearest(stays["position_m"])], periods)
     else:
         density = np.where(volume == 0, 0, np.nan)
-
-    minutes = rows[states.time_s[rows] % 60 == 0]
-    bounds = instant_bounds(states.time_s[minutes])
-    ratio = least_ratio(
-        bounds, states.position_m[minutes], states.altitude_ft[minutes], PAPER_LATERAL_M, PAPER_VERTICAL_FT
-    )
     least = np.full(periods, np.inf)
-    np.minimum.at(least, (states.time_s[minutes[bounds[:-1]]] - scene.start_s) // period_s, ratio)
-
+    np.minimum.at(least, np.searchsorted(starts_s, indices["time_s"], side="right") - 1, indices["index"])
     columns = {
         "volume": volume,
         "density": density,
-        "velocity": speed_kt.groupby(stay_period).mean().reindex(range(periods)).to_numpy() * KMH_PER_KT,
-        "min_index": np.where(np.isfinite(least), least - 1, np.nan),
-        "flight_hours": np.bincount(period, minlength=periods) * scene.settings.step_s / 3600,
+        "velocity": pd.Series(stays["speed_kt"]).groupby(period).mean().reindex(range(periods)).to_numpy() * KMH_PER_KT,
+        "min_index": np.where(np.isfinite(least), least, np.nan),
+        "flight_hours": np.bincount(period, stays["instants"], periods) * scene.settings.step_s / 3600,
     }
-    return pd.DataFrame(columns, index=np.arange(scene.start_s, scene.end_s, period_s))
+    return pd.DataFrame(columns, index=starts_s)
 
 
-def neighbours(scene: Scene) -> pd.DataFrame:
-    """Pairs inside the sector and the paper's 10 km at a whole minute, up to two levels apart."""
-    states = scene.states
-    rows = np.flatnonzero(scene.inside & (states.time_s % 60 == 0))
-    legs = standing(states.time_s[rows], states.position_m[rows], states.altitude_ft[rows])
-    pairs = close_pairs(legs, PAPER_LATERAL_M, NEIGHBOUR_VERTICAL_FT)
-    a, b = rows[pairs.a], rows[pairs.b]
-    geometry = {
-        "time_s": states.time_s[a],
-        "lateral_m": norm(states.position_m[b] - states.position_m[a]),
-        "vertical_ft": np.abs(states.altitude_ft[b] - states.altitude_ft[a]),
+def stays(part: Slice) -> Columns:
+    """A stay is one aircraft inside in one period, with its mean position and speed."""
+    period_s = part.scene.settings.period_s
+    edges = np.searchsorted(part.states.time_s, np.arange(part.start_s, part.end_s + 1, period_s))
+    period, sums = _stay_sums(part.states, part.inside, edges, len(part.scene.aircraft_names))
+    with np.errstate(invalid="ignore"):
+        return {
+            "period": period + (part.start_s - part.scene.start_s) // period_s,
+            "instants": sums[:, 3].copy(),
+            "position_m": sums[:, :3] / sums[:, 3:4],
+            "speed_kt": sums[:, 4] / sums[:, 5],
+        }
+
+
+@numba.njit(cache=True, nogil=True)
+def _stay_sums(states: States, inside: Flags, edges: Ints, aircraft_count: int) -> tuple[Ints, Floats]:
+    """Each stay's period, and its sums of x, y, z, instants, speed and known speeds."""
+    stay_of, count = np.full(aircraft_count, -1), 0
+    period_of, sums = np.empty(len(inside), np.int64), np.empty((len(inside), 6))
+    for period in range(len(edges) - 1):
+        earlier = count
+        for row in range(np.uint64(edges[period]), np.uint64(edges[period + 1])):
+            if inside[row]:
+                if stay_of[states.aircraft[row]] < earlier:
+                    stay_of[states.aircraft[row]], period_of[count] = count, period
+                    for column in range(6):
+                        sums[count, column] = 0
+                    count += 1
+                stay = np.uint64(stay_of[states.aircraft[row]])
+                for axis in range(3):
+                    sums[stay, axis] += states.position_m[row, axis]
+                sums[stay, 3] += 1
+                if not np.isnan(states.groundspeed_kt[row]):
+                    sums[stay, 4] += states.groundspeed_kt[row]
+                    sums[stay, 5] += 1
+    return period_of[:count], sums[:count]
+
+
+def whole_minutes(part: Slice) -> tuple[Columns, Columns]:
+    """Among the aircraft inside at each whole minute: the least index, and pairs within 10 km and two levels."""
+    states = part.states
+    rows = np.flatnonzero(part.inside & (states.time_s // 60 * 60 == states.time_s))
+    legs = standing(states.time_s[rows], states.position_m.take(rows, axis=0), states.altitude_ft[rows])
+    a, b, *_ = close_pairs(legs, PAPER_LATERAL_M, NEIGHBOUR_VERTICAL_FT)
+    apart = {
+        "lateral_m": norm(legs.position_m[b] - legs.position_m[a]),
+        "vertical_ft": np.abs(legs.altitude_ft[b] - legs.altitude_ft[a]),
     }
-    return pd.DataFrame(scene.name_pairs(a, b) | geometry)
+    indices = {
+        "time_s": legs.time_s[run_bounds(legs.time_s)[:-1]],
+        "index": least_ratio(legs, PAPER_LATERAL_M, PAPER_VERTICAL_FT) - 1,
+    }
+    return indices, part.pair(rows[a], rows[b]) | apart

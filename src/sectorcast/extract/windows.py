@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
 from sectorcast.airspace.routes import Routes, learn_routes
 from sectorcast.airspace.sector import Sector
-from sectorcast.extract.parts import Part, Window, build_scene, measure_scene
-from sectorcast.extract.sightings import Scene
+from sectorcast.extract.parts import Part, measure_scene
+from sectorcast.extract.scene import Scene, Window
 from sectorcast.extract.store import HOUR_S, ReportStore
 from sectorcast.settings import ExtractionSettings
 from sectorcast.units import Floats
 
-WINDOW_ROWS = 750_000
+WINDOW_ROWS = 1_500_000
+SHORTEST_WINDOW_S = 900
 OVERLAP_GAPS = 8  # each cleaning and fitting step reaches at most a gap or two further
 LEARNT_FLIGHTS = 300
 
@@ -30,23 +31,33 @@ class Airspace:
     last_report_s: float
 
     def windows(self) -> list[Window]:
-        """Whole periods from the first report to the last, cut on the hour after about `WINDOW_ROWS` reports."""
-        period_s = self.settings.period_s
-        cuts_s, waiting = {self.first_report_s, self.last_report_s + period_s}, 0
-        for hour_s, count in self.store.rows_by_hour.items():
-            if waiting and waiting + count > WINDOW_ROWS:
-                cuts_s.add(hour_s)
-                waiting = 0
-            waiting += count
-        return list(pairwise(sorted({int(cut_s // period_s * period_s) for cut_s in cuts_s})))
+        """Whole periods from the first report to the last, cut to hold about as many reports each."""
+        period_s, hours_s = self.settings.period_s, np.array(list(self.store.rows_by_hour))
+        rows = np.array(list(self.store.rows_by_hour.values()), dtype=int)
+        count = int(np.ceil(rows.sum() / max(WINDOW_ROWS, rows.max(initial=0) * SHORTEST_WINDOW_S / HOUR_S)))
+        wanted = np.linspace(0, rows.sum(), count + count % 2 * (count > 1), endpoint=False)[1:]  # for two threads
+        hour = np.searchsorted(np.cumsum(rows), wanted)
+        cuts_s = hours_s[hour] + HOUR_S * (1 - (np.cumsum(rows)[hour] - wanted) / rows[hour])
+        ends_s = self.first_report_s, self.last_report_s + period_s
+        return list(pairwise(sorted({int(cut_s // period_s * period_s) for cut_s in (*ends_s, *cuts_s.clip(*ends_s))})))
 
-    def reports_for(self, window: Window, known_before_s: float = np.inf) -> pd.DataFrame:
+    def rows_for(self, window: Window) -> float:
+        """About how many reports measuring it holds in memory."""
+        start_s, end_s = self._with_overlap(window)
+        hours = self.store.rows_by_hour.items()
+        return sum(rows * max(min(end_s, at_s + HOUR_S) - max(start_s, at_s), 0) for at_s, rows in hours) / HOUR_S
+
+    def reports_for(self, window: Window, known_before_s: float = np.inf) -> pa.Table:
+        start_s, end_s = self._with_overlap(window)
+        return self.store.read(start_s, min(end_s, known_before_s))
+
+    def _with_overlap(self, window: Window) -> tuple[float, float]:
         overlap_s = OVERLAP_GAPS * max(self.settings.max_gap_s, 60)
-        return self.store.read(window[0] - overlap_s, min(window[1] + overlap_s, known_before_s))
+        return window[0] - overlap_s, window[1] + overlap_s
 
     def scene(self, start_s: int, end_s: int, known_before_s: float = np.inf) -> Scene:
         window = start_s, end_s
-        return build_scene(self.reports_for(window, known_before_s), window, self.sector, self.settings)
+        return Scene.of(self.reports_for(window, known_before_s), window, self.sector, self.settings)
 
     def measure(self, window: Window, routes: Routes) -> Part:
         return measure_scene(self.scene(*window), routes)
@@ -65,7 +76,8 @@ class Airspace:
 
 def flights_inside(scene: Scene) -> list[Floats]:
     """The positions of each unbroken stay in the sector, in order of entry."""
-    states, rows = scene.states, np.flatnonzero(scene.inside)
+    whole = scene.whole()
+    states, rows = whole.states, np.flatnonzero(whole.inside)
     rows = rows[np.argsort(states.report[rows], kind="stable")]
     stays = np.split(rows, np.flatnonzero(states.successor[rows[:-1]] != rows[1:]) + 1) if len(rows) else []
     return [states.position_m[stay] for stay in sorted(stays, key=lambda stay: stay[0])]

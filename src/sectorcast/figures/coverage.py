@@ -74,4 +74,4 @@ def coverage(extraction: Extraction) -> Figure:
 
 def _hours(extraction: Extraction) -> Iterator[pd.DataFrame]:
     store = extraction.airspace.store
-    return (store.read(hour_s, hour_s + HOUR_S) for hour_s in store.rows_by_hour)
+    return (store.read(hour_s, hour_s + HOUR_S).to_pandas() for hour_s in store.rows_by_hour)

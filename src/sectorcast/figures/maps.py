@@ -67,7 +67,8 @@ def encounters(extraction: Extraction, events: pd.DataFrame) -> Figure:
     radius_nm = extraction.rules.lateral_m / M_PER_NM
     for event, plan, profile in zip(events.itertuples(), *axes, strict=True):
         closest_s = event.closest.timestamp()
-        reports = extraction.airspace.store.read(closest_s - AROUND_ENCOUNTER_S, closest_s + AROUND_ENCOUNTER_S)
+        around_s = closest_s - AROUND_ENCOUNTER_S, closest_s + AROUND_ENCOUNTER_S
+        reports = extraction.airspace.store.read(*around_s).to_pandas()
         centre_m = to_cartesian(event.latitude_deg, event.longitude_deg)
         plane = horizontal_plane(centre_m) / M_PER_NM
         for aircraft, callsign, colour in (

@@ -4,86 +4,22 @@ No step looks further than two gap limits, so a time partition with enough overl
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
-from scipy.spatial import KDTree
+import scipy
 
-from sectorcast.geodesy import distances_m, norm, to_cartesian
-from sectorcast.ingest.reports import LEVEL_FPM, MEASURED
+from sectorcast.geodesy import norm
+from sectorcast.ingest.reports import LEVEL_FPM
+from sectorcast.ingest.tracks import Tracks
 from sectorcast.units import MS_PER_KT, Flags, Floats, Ints
 
-TOP_SPEED_MS = 450
-POSITION_SLACK_M = 2_000  # covers a few seconds of timing error
-TOP_CLIMB_FTS = 12_000 / 60
-ALTITUDE_SLACK_FT = 300
 TAXI_SPEED_KT = 35
 HIGHEST_AIRFIELD_FT = 10_000
 ECHO_LATERAL_M = 1_000
 ECHO_VERTICAL_FT = 400
 ECHO_OVERRUN_S = 15  # an echo often starts as the aircraft's own reports pause
 SEARCH_SPEED_MS = 60  # weighs time against distance in the search for nearby reports
-
-
-@dataclass(frozen=True)
-class Tracks:
-    """Reports in order of aircraft, then time. `aircraft` and `callsign` are category codes."""
-
-    aircraft: Ints
-    callsign: Ints
-    time_s: Floats
-    position_m: Floats
-    altitude_ft: Floats
-    groundspeed_kt: Floats
-    track_deg: Floats
-    vertical_rate_fpm: Floats
-    anonymous: Flags  # a target with no ICAO address, which readsb marks with a tilde
-
-    def __len__(self) -> int:
-        return len(self.time_s)
-
-    def take(self, rows: Flags | Ints) -> Self:
-        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
-
-    def follows(self, max_gap_s: float, apart: int = 1) -> Flags:
-        """For each report, whether the one `apart` rows on is the same aircraft within the gap limit."""
-        same = self.aircraft[apart:] == self.aircraft[:-apart]
-        return same & (self.time_s[apart:] - self.time_s[:-apart] <= max_gap_s)
-
-    def flyable(self, apart: int = 1) -> Flags:
-        """For each report, whether an aircraft could get to the one `apart` rows on."""
-        elapsed_s = self.time_s[apart:] - self.time_s[:-apart]
-        moved_m = distances_m(self.position_m, apart)
-        climbed_ft = np.abs(self.altitude_ft[apart:] - self.altitude_ft[:-apart])
-        too_far = moved_m > TOP_SPEED_MS * elapsed_s + POSITION_SLACK_M
-        return ~(too_far | (climbed_ft > TOP_CLIMB_FTS * elapsed_s + ALTITUDE_SLACK_FT))
-
-    def joined(self, max_gap_s: float) -> Flags:
-        """For each report, whether a track is drawn from it to the next."""
-        return np.append(self.follows(max_gap_s) & self.flyable(), False)[: len(self)]
-
-
-def to_tracks(reports: pd.DataFrame) -> Tracks:
-    """Sort reports whose `aircraft` and `callsign` are categories in alphabetical order."""
-    aircraft, callsign = (reports[name].cat.codes.to_numpy() for name in ("aircraft", "callsign"))
-    values = [reports[name].to_numpy() for name in MEASURED]
-    order = np.argsort(values[0], kind="stable")
-    order = order[np.argsort(aircraft[order], kind="stable")]
-    # Simultaneous reports are ordered by content, the most complete first, so that row order changes nothing.
-    tie = (np.diff(aircraft[order]) == 0) & (np.diff(values[0][order]) == 0)
-    slots = np.flatnonzero(np.r_[tie, False] | np.r_[False, tie])
-    tied = order[slots]
-    content = [column[tied] for column in values[1:]]
-    keys = [-callsign[tied], *content, np.isnan(content).sum(axis=0), values[0][tied], aircraft[tied]]
-    order[slots] = tied[np.lexsort(keys)]
-    time_s, latitude, longitude, altitude_ft, speed_kt, track_deg, rate_fpm = (column[order] for column in values)
-    codes = aircraft[order].astype(np.int64), callsign[order].astype(np.int64)
-    anonymous = np.asarray(reports["aircraft"].cat.categories.astype("str").str.startswith("~"))[codes[0]]
-    return Tracks(
-        *codes, time_s, to_cartesian(latitude, longitude), altitude_ft, speed_kt, track_deg, rate_fpm, anonymous
-    )
 
 
 def clean(tracks: Tracks, max_gap_s: float) -> tuple[Tracks, dict[str, Floats]]:
@@ -94,7 +30,7 @@ def clean(tracks: Tracks, max_gap_s: float) -> tuple[Tracks, dict[str, Floats]]:
         for reason, find in steps.items():
             faulty = find(tracks, max_gap_s)
             dropped_s[reason] = tracks.time_s[faulty]
-            tracks = tracks.take(~faulty) if faulty.any() else tracks
+            tracks = tracks.without(faulty)
         return tracks
 
     first = {"duplicate": duplicates, "stale position": stale_repeats, "isolated jump": isolated_jumps}
@@ -107,8 +43,7 @@ def duplicates(tracks: Tracks, max_gap_s: float) -> Flags:
 
 
 def stale_repeats(tracks: Tracks, max_gap_s: float) -> Flags:
-    unmoved = distances_m(tracks.position_m, 1) == 0
-    return _on_later(tracks.follows(max_gap_s) & unmoved, len(tracks))
+    return _on_later(tracks.follows(max_gap_s) & (tracks.moved_m == 0), len(tracks))
 
 
 def isolated_jumps(tracks: Tracks, max_gap_s: float) -> Flags:
@@ -133,7 +68,7 @@ def at_taxi_speed(tracks: Tracks, max_gap_s: float) -> Flags:
     if not slow.any():
         return slow
     elapsed_s = np.where(tracks.follows(max_gap_s), np.diff(tracks.time_s), np.nan)
-    leg_kt = np.r_[np.nan, distances_m(tracks.position_m, 1) / elapsed_s / MS_PER_KT, np.nan]
+    leg_kt = np.r_[np.nan, tracks.moved_m / elapsed_s / MS_PER_KT, np.nan]
     flown_kt = np.fmax(leg_kt[:-1], leg_kt[1:])
     return slow & np.where(np.isnan(tracks.groundspeed_kt), flown_kt < TAXI_SPEED_KT, ~(flown_kt > 3 * TAXI_SPEED_KT))
 
@@ -160,7 +95,7 @@ def _beside_identified(tracks: Tracks, rows: Ints, max_gap_s: float) -> Flags:
     if not len(legs) or not len(rows):
         return np.zeros(len(rows), dtype=bool)
     place_and_time = np.column_stack([tracks.position_m, tracks.time_s * SEARCH_SPEED_MS])
-    tree = KDTree(place_and_time[legs], balanced_tree=False)
+    tree = scipy.spatial.KDTree(place_and_time[legs], balanced_tree=False)
     distance_m, found = tree.query(place_and_time[rows], 16, distance_upper_bound=SEARCH_SPEED_MS * max_gap_s)
     leg = legs[np.minimum(found, len(legs) - 1)]
     length_s, since_s = tracks.time_s[leg + 1] - tracks.time_s[leg], tracks.time_s[rows, None] - tracks.time_s[leg]
@@ -174,9 +109,9 @@ def _beside_identified(tracks: Tracks, rows: Ints, max_gap_s: float) -> Flags:
 def fill_altitude(tracks: Tracks, max_gap_s: float) -> Tracks:
     """Interpolate missing altitudes between known ones that are within the gap limit of each other."""
     missing = np.isnan(tracks.altitude_ft)
-    known, rows = np.flatnonzero(~missing), np.flatnonzero(missing)
-    if not len(known) or not len(rows):
+    if missing.all() or not missing.any():
         return tracks
+    known, rows = np.flatnonzero(~missing), np.flatnonzero(missing)
     rows = rows[(rows > known[0]) & (rows < known[-1])]
     place = np.searchsorted(known, rows)
     before, after = known[place - 1], known[place]

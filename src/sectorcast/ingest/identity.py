@@ -7,7 +7,8 @@ import pyarrow.compute as pc
 
 from sectorcast.errors import InputError
 from sectorcast.ingest.faults import quoted
-from sectorcast.ingest.tables.cells import MISSING, simplified
+from sectorcast.ingest.names import NAMES, as_names
+from sectorcast.ingest.tables.cells import MISSING
 
 UNPRINTABLE = r"\x1b\[[0-9;]*m|\p{C}"
 SPREADSHEET_NUMBER = r"^\d([.,]\d+)?e\+\d+$"
@@ -15,19 +16,18 @@ NO_CALLSIGN = r"(?i)^(|nan|null|none|n/a|#n/a|<na>|0{6,}|[@?_-]+)$"
 
 
 def identify(reports: pa.Table) -> pa.Table:
-    """Replace `address` and `flight_id` by `aircraft`, and tidy `callsign`."""
+    """Replace `address` and `flight_id` by `aircraft`, and tidy `callsign`. Both come as dictionaries."""
     tidy: dict[str, Callable[[pa.Array], pa.Array]] = {"address": _address, "callsign": _name, "flight_id": _name}
-    names = {}
-    for role in tidy:
-        names[role] = pa.nulls(len(reports), pa.string())
-        if role in reports.column_names:
-            if reports[role].null_count < len(reports):
-                distinct = simplified(reports[role]).dictionary_encode()
-                names[role] = tidy[role](distinct.dictionary).take(distinct.indices)
-            reports = reports.drop_columns(role)
+    names = dict.fromkeys(tidy, pa.nulls(len(reports), NAMES))
+    for role in tidy.keys() & reports.column_names:
+        if reports[role].null_count < len(reports):
+            distinct = as_names(reports[role])
+            names[role] = tidy[role](distinct.dictionary).dictionary_encode().take(distinct.indices)
+        reports = reports.drop_columns(role)
     aircraft = names["address"]
     if aircraft.null_count:
-        aircraft = pc.coalesce(aircraft, pc.utf8_upper(names["callsign"]), pc.utf8_upper(names["flight_id"]))
+        address, *others = (column.dictionary_decode() for column in names.values())
+        aircraft = pc.coalesce(address, *map(pc.utf8_upper, others)).dictionary_encode()
     return reports.append_column("aircraft", aircraft).append_column("callsign", names["callsign"])
 
 

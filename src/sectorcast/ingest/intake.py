@@ -4,7 +4,9 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sectorcast.ingest.faults import printable
 from sectorcast.units import Flags
@@ -29,11 +31,13 @@ class Intake:
     end: str = ""
     outages: list[list[str]] = field(default_factory=list)
 
-    def drop(self, table: pd.DataFrame, rows: Flags, reason: str) -> pd.DataFrame:
-        if not rows.any():
-            return table
-        self.dropped[reason] += int(rows.sum())
-        return table[~rows]
+    def drop(self, table: pa.Table, faults: dict[str, Flags]) -> pa.Table:
+        """A row is counted under its first fault."""
+        faulty = np.zeros(len(table), dtype=bool)
+        for reason, fault in faults.items():
+            self.dropped[reason] += int(np.count_nonzero(fault & ~faulty))
+            faulty |= fault
+        return table.filter(~faulty) if faulty.any() else table
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sectorcast.units import Flags, Floats
 
@@ -20,15 +21,17 @@ class Coverage:
         self._stretches: list[Floats] = []
         self._last_heard: list[pd.DataFrame] = []
 
-    def add(self, reports: pd.DataFrame) -> None:
-        if reports.empty:
+    def add(self, reports: pa.Table) -> None:
+        if not len(reports):
             return
         time_s = reports["time_s"].to_numpy()
-        ordered_s = np.sort(time_s)
-        stretches = _join(ordered_s, ordered_s)
-        is_last = _near_an_end(time_s, stretches)
+        ordered_s = np.sort(time_s) if (time_s[1:] < time_s[:-1]).any() else time_s
+        silent_after = np.flatnonzero(np.diff(ordered_s) > SILENCE_S)
+        stretches = np.column_stack([ordered_s[np.r_[0, silent_after + 1]], ordered_s[np.r_[silent_after, -1]]])
+        last = np.flatnonzero(_near_an_end(time_s, stretches))
         self._stretches.append(stretches)
-        self._last_heard.append(reports.loc[is_last, ["time_s", "aircraft"]].astype({"aircraft": "str"}))
+        aircraft = reports["aircraft"].take(last).cast(pa.string()).to_pandas()
+        self._last_heard.append(pd.DataFrame({"time_s": time_s[last], "aircraft": aircraft}))
 
     def to_json(self) -> dict[str, Any]:
         heard = self._heard().to_numpy().tolist() if self._last_heard else []
@@ -66,7 +69,7 @@ class Coverage:
 
 def _near_an_end(time_s: Floats, stretches_s: Floats) -> Flags:
     ends_s = stretches_s[:, 1]
-    return ends_s[np.searchsorted(ends_s, time_s)] - time_s <= LAST_HEARD_S
+    return (ends_s[np.searchsorted(ends_s, time_s)] if len(ends_s) > 1 else ends_s) - time_s <= LAST_HEARD_S
 
 
 def _join(start_s: Floats, end_s: Floats) -> Floats:

@@ -6,7 +6,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
 from sectorcast.errors import InputError
@@ -27,6 +26,7 @@ from sectorcast.ingest.tables.records import BadLine, is_json, json_values, open
 from sectorcast.ingest.tables.table import CHUNK_ROWS
 from sectorcast.progress import progress_in_bytes
 from sectorcast.settings import ExtractionSettings
+from sectorcast.threads import one_ahead
 
 DOCUMENT_FORMATS = [
     ("readsb trace", AVIATION_UNITS, readsb.is_trace, readsb.read_trace),
@@ -37,18 +37,24 @@ SKIP_REMEDY = " To go on without it, add -p skip_damaged=true."
 MAX_WAITING_TABLES = 2_000
 
 
-def read_reports(files: list[Path], settings: ExtractionSettings, intake: Intake) -> Iterator[pd.DataFrame]:
+def read_reports(files: list[Path], settings: ExtractionSettings, intake: Intake) -> Iterator[pa.Table]:
     """Yield tables with the columns of `reports.COLUMNS` and `on_ground`."""
+    with one_ahead(_in_chunks(_read_files(files, settings, intake))) as chunks:
+        for chunk in chunks:
+            yield identify(chunk).combine_chunks()
+
+
+def _in_chunks(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
     waiting: list[pa.Table] = []
     rows = 0
-    for reports in _read_files(files, settings, intake):
+    for reports in tables:
         waiting.append(reports)
         rows += len(reports)
         if rows >= CHUNK_ROWS / 2 or len(waiting) >= MAX_WAITING_TABLES:
-            yield identify(pa.concat_tables(waiting)).to_pandas()
+            yield pa.concat_tables(waiting)
             waiting, rows = [], 0
     if rows:
-        yield identify(pa.concat_tables(waiting)).to_pandas()
+        yield pa.concat_tables(waiting)
 
 
 def _read_files(files: list[Path], settings: ExtractionSettings, intake: Intake) -> Iterator[pa.Table]:

@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from sectorcast.ingest.intake import Intake
+from sectorcast.ingest.names import NAMES, as_names
+from sectorcast.units import Flags, Floats
 
 MEASURED = [
     "time_s",
@@ -20,7 +21,7 @@ MEASURED = [
 COLUMNS = ["aircraft", "callsign", *MEASURED]
 ROLES = dict(zip(["time", "latitude", "longitude", "altitude", "speed", "track", "climb"], MEASURED, strict=True))
 SCHEMA = pa.schema(
-    [(name, pa.string()) for name in ("address", "callsign", "flight_id")]
+    [(name, NAMES) for name in ("address", "callsign", "flight_id")]
     + [(name, pa.float64()) for name in MEASURED]
     + [("on_ground", pa.bool_())]
 )
@@ -37,38 +38,40 @@ def to_reports(roles: dict[str, Any]) -> pa.Table:
     """From an array for each role, in seconds, degrees, feet, knots and feet a minute. Impossible values go."""
     length = len(roles["time"])
     time_s, latitude, longitude, altitude, speed, track, climb = (
-        roles.get(role, np.full(length, np.nan)) for role in ROLES
+        roles[role] if role in roles else np.full(length, np.nan) for role in ROLES
     )
     # A row that repeats an old position carries the altitude and velocity of a later moment.
-    stale = np.asarray(roles.get("position_age", 0) > STALE_AFTER_S)
+    stale = roles["position_age"] > STALE_AFTER_S if "position_age" in roles else np.zeros(length, dtype=bool)
     unsure = (
         (stale & (np.abs(climb) > LEVEL_FPM)) | (altitude < ALTITUDE_RANGE_FT[0]) | (altitude > ALTITUDE_RANGE_FT[1])
     )
     unsure |= altitude == 0  # many exports write 0 for an altitude that is unknown, or for the ground
     no_velocity = stale | (speed <= 0) | (speed > TOP_SPEED_KT)
+    wraps = (longitude > 180) & (longitude <= 360)
     measured = [
         np.round(time_s, 3),
         latitude,
-        np.where((longitude > 180) & (longitude <= 360), longitude - 360, longitude),
-        np.where(unsure, np.nan, np.round(altitude)),
-        np.where(no_velocity, np.nan, speed),
-        np.where(no_velocity | (np.abs(track) > 360), np.nan, track),
-        np.where(stale | (np.abs(climb) > TOP_CLIMB_FPM), np.nan, climb),
+        np.where(wraps, longitude - 360, longitude) if wraps.any() else longitude,
+        _unless(unsure, np.round(altitude)),
+        _unless(no_velocity, speed),
+        _unless(no_velocity | (np.abs(track) > 360), track),
+        _unless(stale | (np.abs(climb) > TOP_CLIMB_FPM), climb),
     ]
-    names = [roles.get(role, pa.nulls(length, pa.string())) for role in SCHEMA.names[:3]]
+    names = [as_names(roles[role]) if role in roles else pa.nulls(length, NAMES) for role in SCHEMA.names[:3]]
     return pa.table([*names, *measured, roles["ground"]], schema=SCHEMA)
 
 
-def screen(reports: pd.DataFrame, intake: Intake) -> pd.DataFrame:
+def _unless(wrong: Flags, values: Floats) -> Floats:
+    return np.where(wrong, np.nan, values) if wrong.any() else values
+
+
+def screen(reports: pa.Table, intake: Intake) -> pa.Table:
     """Drop and count rows that cannot be placed in time and space. Latitude and longitude 0 is a placeholder."""
     latitude, longitude = (np.abs(reports[name].to_numpy()) for name in ("latitude", "longitude"))
+    time_s = reports["time_s"].to_numpy()
     faults = {
         "no position": ~((latitude <= 90) & (longitude <= 180) & (latitude + longitude > 0)),
-        "no time": ~reports["time_s"].between(*TIME_RANGE_S, inclusive="neither").to_numpy(),
-        "no identity": reports["aircraft"].isna().to_numpy(),
+        "no time": ~((time_s > TIME_RANGE_S[0]) & (time_s < TIME_RANGE_S[1])),
+        "no identity": reports["aircraft"].is_null().to_numpy(),
     }
-    faulty = np.zeros(len(reports), dtype=bool)
-    for reason, fault in faults.items():
-        intake.dropped[reason] += int((fault & ~faulty).sum())
-        faulty |= fault
-    return reports[~faulty] if faulty.any() else reports
+    return intake.drop(reports, faults)

@@ -11,7 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from sectorcast.extract.sightings import Scene
+from sectorcast.extract.legs import held_climb_fts
+from sectorcast.extract.scene import Scene
 from sectorcast.geodesy import norm
 from sectorcast.threads import THREADS
 from sectorcast.trajectory.sky import Live
@@ -49,7 +50,7 @@ class Library:
     """The training flights, searchable by state."""
 
     def __init__(self, scene: Scene) -> None:
-        states = scene.states
+        states = scene.whole().states
         self.sector, self.step_s, self.level_rate_fpm = (
             scene.sector,
             scene.settings.step_s,
@@ -99,7 +100,8 @@ class Library:
         elapsed_s = live.age_s[:, None] + after_s
         position_m = live.position_m[:, None] + live.velocity_ms[:, None] * elapsed_s[..., None]
         point[:, RULED, :, :3] = position_m[:, None]
-        point[:, STRAIGHT, :, 3] = live.altitude_ft[:, None] + self.climb_fts(live)[:, None] * elapsed_s
+        climb_fts = held_climb_fts(live.rate_fpm, self.level_rate_fpm)
+        point[:, STRAIGHT, :, 3] = live.altitude_ft[:, None] + climb_fts[:, None] * elapsed_s
         point[:, HOLDING, :, 3] = live.altitude_ft[:, None]
         limits_ft = np.sort([live.altitude_ft, self.next_level_ft(live)], axis=0)[..., None]
         point[:, LEVELLING, :, 3] = np.clip(point[:, STRAIGHT, :, 3], *limits_ft)
@@ -108,9 +110,6 @@ class Library:
         own = np.column_stack([live.position_m, live.altitude_ft])
         _borrow(self.flown, self.step_s, own, live.velocity_ms, analogues[0], elapsed_s, point, inside)
         return Futures(point, inside, after_s, analogues[1])
-
-    def climb_fts(self, live: Live) -> Floats:
-        return np.where(np.abs(live.rate_fpm) > self.level_rate_fpm, live.rate_fpm / 60, 0)
 
     def next_level_ft(self, live: Live) -> Floats:
         levels = (live.altitude_ft - self.level_offset_ft) / LEVEL_SPACING_FT

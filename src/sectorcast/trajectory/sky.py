@@ -9,12 +9,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from sectorcast.extract.legs import Legs, held_climb_fts
 from sectorcast.extract.motion import complete_motion, trailing_slopes
-from sectorcast.extract.pairs import Legs
-from sectorcast.extract.sightings import Scene
+from sectorcast.extract.scene import Scene
 from sectorcast.extract.windows import Airspace
 from sectorcast.geodesy import norm
-from sectorcast.ingest.cleaning import Tracks, duplicates, stale_repeats, to_tracks
+from sectorcast.ingest.cleaning import duplicates, stale_repeats
+from sectorcast.ingest.tracks import Tracks, to_tracks
 from sectorcast.units import Flags, Floats, Ints
 
 LONGEST_SILENCE_S = 120  # an aircraft unheard for longer is forgotten
@@ -47,7 +48,7 @@ class Live:
 
     def legs(self, duration_s: float, level_rate_fpm: float) -> Legs:
         """Straight on from each moment."""
-        climb_fts = np.where(np.abs(self.rate_fpm) > level_rate_fpm, self.rate_fpm / 60, 0)
+        climb_fts = held_climb_fts(self.rate_fpm, level_rate_fpm)
         position_m = self.position_m + self.velocity_ms * self.age_s[:, None]
         altitude_ft = self.altitude_ft + climb_fts * self.age_s
         return Legs(
@@ -75,20 +76,19 @@ class Sky:
         """`as_of_s` must be in rising order."""
         max_gap_s = self.airspace.settings.max_gap_s
         reports = self.airspace.store.read(as_of_s[0] - LONGEST_SILENCE_S - MEMORY_S - 4 * max_gap_s, as_of_s[-1])
-        tracks = _clean_backwards(to_tracks(reports), max_gap_s)
-        names = (reports[name].cat.categories for name in ("aircraft", "callsign"))
-        return Seen(_latest(tracks, as_of_s, max_gap_s), *names)
+        tracks, *names = to_tracks(reports)
+        return Seen(_latest(_clean_backwards(tracks, max_gap_s), as_of_s, max_gap_s), *names)
 
 
 def _clean_backwards(tracks: Tracks, max_gap_s: float) -> Tracks:
     """Judge each report by the one before it alone. A jump thus also costs the first report after it."""
-    tracks = tracks.take(~(duplicates(tracks, max_gap_s) | stale_repeats(tracks, max_gap_s)))
+    tracks = tracks.without(duplicates(tracks, max_gap_s) | stale_repeats(tracks, max_gap_s))
     jumped = np.r_[False, tracks.follows(max_gap_s) & ~tracks.flyable()][: len(tracks)]
     known = pd.DataFrame({"altitude_ft": tracks.altitude_ft, "time_s": tracks.time_s + 0 * tracks.altitude_ft})
     if known["altitude_ft"].hasnans:
         known = known.groupby(tracks.aircraft).ffill()
     fresh = tracks.time_s - known["time_s"].to_numpy() <= LONGEST_SILENCE_S
-    return replace(tracks, altitude_ft=known["altitude_ft"].to_numpy(copy=True)).take(fresh & ~jumped)
+    return replace(tracks, altitude_ft=known["altitude_ft"].to_numpy(copy=True)).without(jumped | ~fresh)
 
 
 def _latest(tracks: Tracks, as_of_s: Ints, max_gap_s: float) -> Live:

@@ -13,10 +13,10 @@ import pandas as pd
 
 from sectorcast.errors import NotAnalysable
 from sectorcast.extract.events import PAIR, join_events
-from sectorcast.extract.resample import resample
+from sectorcast.extract.scene import Scene, with_text
 from sectorcast.extract.series import occurrences
-from sectorcast.extract.sightings import Scene, in_formation, sightings
-from sectorcast.extract.traffic import neighbours
+from sectorcast.extract.sightings import sightings
+from sectorcast.extract.traffic import whole_minutes
 from sectorcast.trajectory.futures import BORROWED, SPARE, Library
 from sectorcast.trajectory.geometry import Question, candidates, describe
 from sectorcast.trajectory.sky import Sky
@@ -53,7 +53,7 @@ class Training:
         self.library = Library(self.scene)
         if len(self.library) < BORROWED + SPARE:
             raise NotAnalysable("Too few flights end within the training part to learn from. Use more data.")
-        minute_states = len(self.scene.states) * airspace.settings.step_s / 60
+        minute_states = len(self.library.flown.point) * airspace.settings.step_s / 60
         spacing_s = SPACING_S if minute_states * 60 / SPACING_S <= MOST_STATES else 60
         self.seen = sky.seen_at(np.arange(self.start_s, end_s, spacing_s))
         self.workload = workload(sky, self.seen.live, np.arange(self.start_s, end_s, 60))
@@ -121,7 +121,8 @@ def _occurred(scene: Scene, shift_s: Ints) -> dict[str, pd.DataFrame]:
     if shift_s.any():
         tracks = replace(scene.tracks, time_s=scene.tracks.time_s + shift_s[scene.tracks.aircraft])
         start_s, end_s = scene.start_s - 60 * LONGEST_SHIFT_MIN, scene.end_s + 60 * LONGEST_SHIFT_MIN
-        states = resample(tracks, scene.settings.step_s, scene.settings.max_gap_s, start_s, end_s)
-        scene = replace(scene, tracks=tracks, states=states, start_s=start_s, end_s=end_s)
-    events, counted = join_events(sightings(scene), in_formation(scene), scene.settings.step_s)
-    return occurrences(neighbours(scene), counted, events)
+        scene = replace(scene, tracks=tracks, start_s=start_s, end_s=end_s)
+    found = scene.each_slice(lambda part: (whole_minutes(part)[1], *sightings(part)))
+    close, seen, flying_alike = (with_text(scene.table(pieces)) for pieces in zip(*found, strict=True))
+    events, counted = join_events(seen, flying_alike, scene.settings.step_s)
+    return occurrences(close, counted, events)

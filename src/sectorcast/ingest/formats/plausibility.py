@@ -5,8 +5,8 @@ import pandas as pd
 
 from sectorcast.errors import InputError
 from sectorcast.geodesy import norm, to_cartesian
-from sectorcast.ingest.cleaning import POSITION_SLACK_M, TOP_SPEED_MS
 from sectorcast.ingest.faults import quoted
+from sectorcast.ingest.tracks import POSITION_SLACK_M, TOP_SPEED_MS
 
 LEAST_LEGS = 8
 

@@ -14,10 +14,12 @@ from sectorcast.ingest.formats.mapping import IDENTITY, Mapping, map_columns
 from sectorcast.ingest.formats.plausibility import check_plausible
 from sectorcast.ingest.formats.unit_evidence import settle_units
 from sectorcast.ingest.identity import identify
+from sectorcast.ingest.names import as_names
 from sectorcast.ingest.reading import Reading
 from sectorcast.ingest.reports import to_reports
 from sectorcast.ingest.tables.cells import Parsed, among, is_text, numbers, simplified
 from sectorcast.ingest.tables.table import Chunk, Table
+from sectorcast.threads import one_ahead
 from sectorcast.units import FACTORS
 
 NUMERIC = ("position_age", "latitude", "longitude", "altitude", "speed", "track", "climb")
@@ -29,15 +31,17 @@ HAS_DATE = re.compile(r"\d{4}|\d[/-]\d|[a-zA-Z]{3}")
 def read_table(table: Table, reading: Reading) -> Iterator[pa.Table]:
     mapping = map_columns(table, reading.settings)
     rows, units = _Rows(table, mapping, reading), mapping.units
-    for number, chunk in enumerate(table.chunks(list(dict.fromkeys(mapping.columns.values())))):
-        roles = rows.parse(chunk)
-        if number == 0:
-            sample = identify(pa.table(roles).slice(0, SAMPLE_ROWS)).to_pandas()
-            check_plausible(table.name, sample)
-            units = settle_units(sample, mapping, reading)
-        for quantity in FACTORS.keys() & roles.keys():
-            roles[quantity] = roles[quantity] * (FACTORS[quantity][units[quantity]] if quantity in units else np.nan)
-        yield to_reports(roles)
+    with one_ahead(table.chunks(list(dict.fromkeys(mapping.columns.values())))) as chunks:
+        for number, chunk in enumerate(chunks):
+            roles = rows.parse(chunk)
+            if number == 0:
+                sample = identify(pa.table(roles).slice(0, SAMPLE_ROWS)).to_pandas()
+                check_plausible(table.name, sample)
+                units = settle_units(sample, mapping, reading)
+            for quantity in FACTORS.keys() & roles.keys():
+                factor = FACTORS[quantity][units[quantity]] if quantity in units else np.nan
+                roles[quantity] = roles[quantity] if factor == 1 else roles[quantity] * factor
+            yield to_reports(roles)
     reading.describe(mapping.layout.name, units, rows.times, mapping.columns)
 
 
@@ -54,7 +58,8 @@ class _Rows:
         self.times = self._clocks.get("position_time") or self._clocks["time"]
 
     def parse(self, chunk: Chunk) -> dict[str, np.ndarray]:
-        cells = {role: simplified(chunk.cells[name]) for role, name in self._mapping.columns.items()}
+        columns = self._mapping.columns.items()
+        cells = {role: (as_names if role in IDENTITY else simplified)(chunk.cells[name]) for role, name in columns}
         if "date" in cells and "time" in cells:
             cells["time"] = _with_date(cells["date"], cells["time"])
         if "position" in cells:
@@ -70,7 +75,7 @@ class _Rows:
 
         roles: dict[str, Any] = {role: values for role, (values, _) in parsed.items()}
         _date_by_position(roles)
-        roles |= {role: cells[role].cast(pa.string()) for role in IDENTITY if role in cells} | {"ground": ground}
+        roles |= {role: cells[role] for role in IDENTITY if role in cells} | {"ground": ground}
         if self._mapping.layout.one_flight:
             roles["ground"] = ground | (roles["altitude"] == 0)
             roles |= self._only_flight(cells, len(ground))

@@ -33,7 +33,7 @@ def is_text(column: pa.Array) -> bool:
 def simplified(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One array, whose type is `string` if it is any kind of text."""
     if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     kinds = (pa.types.is_large_string, pa.types.is_string_view, pa.types.is_binary, pa.types.is_null)
@@ -74,7 +74,7 @@ def numbers(column: pa.Array, decimal_mark: str | None = ".", where: str = "") -
             floats(column[:200])
             values = floats(column)
             infinite = np.isinf(values)
-            return Parsed(np.where(infinite, np.nan, values), infinite)
+            return Parsed(np.where(infinite, np.nan, values) if infinite.any() else values, infinite)
     return by_distinct(column, lambda text: _spelt_numbers(text, decimal_mark, where))
 
 
