@@ -29,8 +29,12 @@ def best_order(actual: Floats, lags: Callable[[int], Floats]) -> int:
     if top <= 1:
         return 1
     rows = complete[:, top - 1]
-    count = rows.sum()
-    # The last column of R holds what each further lag explains, and then what none does.
-    triangle = np.asarray(np.linalg.qr(np.column_stack([np.ones(count), deepest[rows, :top], actual[rows]]), mode="r"))
-    residual = np.cumsum(triangle[::-1, -1] ** 2)[::-1][2:]
-    return 1 + int(np.argmin(count * np.log(residual + 1e-12) + np.arange(top) * np.log(count)))
+    residual = nested_residuals(np.column_stack([np.ones(rows.sum()), deepest[rows, :top]]), actual[rows])[1:]
+    return 1 + int(np.argmin(rows.sum() * np.log(residual + 1e-12) + np.arange(top) * np.log(rows.sum())))
+
+
+def nested_residuals(design: Floats, actual: Floats) -> Floats:
+    """The least sum of squares with the first column, with the first two, and so on, from one decomposition."""
+    # The last column of R holds what each further column explains, and then what none does.
+    triangle = np.asarray(np.linalg.qr(np.column_stack([design, actual]), mode="r"))
+    return np.cumsum(triangle[::-1, -1] ** 2)[::-1][1:]

@@ -2,11 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from counts import autoregressive, traffic_series
+from statsmodels.tsa.stattools import adfuller
 
+from sectorcast import bootstrap
 from sectorcast.correlation import coefficients, dynamics
 from sectorcast.correlation.exposure import beyond_volume_squared
 from sectorcast.errors import NotAnalysable
-from sectorcast.lags import shift
+from sectorcast.lags import MAX_ORDER, shift
 
 
 def test_coefficients_equal_pandas_and_skip_gaps():
@@ -71,3 +73,36 @@ def test_count_regression_finds_only_a_real_effect():
 def test_an_impossible_analysis_says_why(series, reason):
     with pytest.raises(NotAnalysable, match=reason):
         coefficients.coefficients(series, ["volume"], ["conflicts"], 20, 1)
+
+
+@pytest.mark.parametrize("method", coefficients.METHODS)
+@pytest.mark.parametrize("seed", range(8))
+def test_a_weighted_coefficient_equals_pandas_on_the_rows_drawn(method, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=40).round(seed % 3)
+    y = np.where(rng.random(40) < 0.1, np.nan, rng.poisson(np.exp(x) * 4.0 ** (seed % 4 - 2)))
+    draws = rng.integers(0, 40, (20, 40))
+    draws[0] = np.resize(np.flatnonzero(y == np.nanmin(y)), 40)  # on which y is constant
+    found = coefficients.METHODS[method](x, y)(np.array([np.bincount(rows, minlength=40) for rows in draws], float))
+    pairs = [pd.DataFrame({"x": x[rows], "y": y[rows]}).dropna() for rows in draws]
+    expected = [pair["x"].corr(pair["y"], method.lower()) if pair.nunique().min() > 1 else np.nan for pair in pairs]
+    assert np.isnan(found[0])
+    np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+def test_the_bootstrap_draws_whole_blocks_around_a_circle(monkeypatch):
+    values = autoregressive(103, 0.8, np.random.default_rng(0))
+    length = bootstrap.block_length(values)
+    starts = np.random.default_rng(4).integers(0, 103, (200, -(-103 // length), 1))
+    means = [values[(start + np.arange(length)).ravel()[:103] % 103].mean() for start in starts]
+    monkeypatch.setattr(bootstrap, "BATCH_CELLS", 1000)
+    found = bootstrap.interval(lambda drawn: drawn @ values / 103, values, 200, seed=4)
+    np.testing.assert_allclose(found, np.quantile(means, [0.025, 0.975]))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_unit_root_test_equals_statsmodels_with_its_own_choice_of_lags(seed):
+    rng = np.random.default_rng(seed)
+    values = autoregressive(60 + 150 * seed, 0.98, rng) + rng.poisson(2, 60 + 150 * seed)
+    expected = adfuller(values, maxlag=min(MAX_ORDER, len(values) // 10), result_object=True).pvalue
+    assert dynamics.stationarity(pd.DataFrame({"x": values}), ["x"])["adf_p"].item() == pytest.approx(expected)

@@ -13,10 +13,11 @@ from sectorcast.forecast.task import Task
 from sectorcast.lags import MAX_ORDER, best_order, lag_matrix
 
 
-@pytest.mark.parametrize(("look_back", "loss"), [(1, "mae"), (3, "mse")])
-def test_fast_training_matches_keras_fit(look_back, loss):
+@pytest.mark.parametrize(("look_back", "loss", "distinct"), [(1, "mae", 100), (3, "mse", 100), (1, "mae", 7)])
+def test_fast_training_matches_keras_fit(look_back, loss, distinct):
     rng = np.random.default_rng(0)
     inputs, actual = rng.normal(size=(100, look_back, 2)), rng.poisson(1, 100).astype(float)
+    inputs = inputs[np.arange(100) % distinct]
     fast = network.network(5, inputs.shape[1:], loss)
     epochs = list(fast.train(inputs, actual, batch_size=32, learning_rate=0.01, epochs=6, seed=3))
 

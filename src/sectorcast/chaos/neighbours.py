@@ -3,10 +3,12 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from sectorcast.threads import THREADS
 from sectorcast.units import Floats, Ints
 
 NONE = -1
 CANDIDATES_PER_BATCH = 200_000
+SHARED_FROM = 1_000  # queries; fewer are not worth starting threads for
 
 
 class Library:
@@ -19,7 +21,7 @@ class Library:
         order = np.lexsort(states.T)
         ordered = states[order]
         first = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))
-        self._tree = KDTree(ordered[first], balanced_tree=False)
+        self._tree = KDTree(ordered[first], leafsize=32, balanced_tree=False)
         self._never = int(times[-1]) + 1
         # Sorted by state and then time, so that one bisection finds a state's next visit.
         self._visits = np.append((np.cumsum(first) - 1) * self._never + times[order], self._tree.n * self._never)
@@ -34,12 +36,12 @@ class Library:
         """
         found = np.full(len(queries), NONE)
         pending = np.arange(len(queries))
-        count = 1
+        count = min(2, self._tree.n)  # the second shows whether the first is tied
         while len(pending):
-            count = min(4 * count, self._tree.n)
             unsettled = []
             for rows in np.array_split(pending, 1 + len(pending) * count // CANDIDATES_PER_BATCH):
-                distances, groups = self._tree.query(queries[rows], np.arange(1, count + 1), p=norm)
+                workers = THREADS if len(rows) > SHARED_FROM else 1
+                distances, groups = self._tree.query(queries[rows], np.arange(1, count + 1), p=norm, workers=workers)
                 times = self._first_visit(groups, barred_from[rows, None], barred_to[rows, None])
                 allowed = (times < self._never) & ((distances > 0) | (not distinct))
                 best = distances.min(axis=1, where=allowed, initial=np.inf, keepdims=True)
@@ -47,6 +49,7 @@ class Library:
                 found[rows] = np.where(earliest < self._never, earliest, NONE)
                 unsettled.append(rows[best[:, 0] >= distances[:, -1]])
             pending = np.concatenate(unsettled) if count < self._tree.n else pending[:0]
+            count = min(4 * count, self._tree.n)
         return found
 
     def _first_visit(self, groups: Ints, barred_from: Ints, barred_to: Ints) -> Ints:

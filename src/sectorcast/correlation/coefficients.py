@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from sectorcast.bootstrap import interval
+from sectorcast.correlation import weighted
 from sectorcast.errors import NotAnalysable
 from sectorcast.lags import shift
 from sectorcast.tables import stack
@@ -15,18 +15,12 @@ from sectorcast.units import Floats
 
 LEAST_PERIODS = 20
 
-METHODS: dict[str, Callable[[Floats, Floats], float]] = {
-    "Pearson": lambda x, y: np.corrcoef(x, y)[0, 1],
-    "Spearman": lambda x, y: np.corrcoef(stats.rankdata(x), stats.rankdata(y))[0, 1],
-    "Kendall": lambda x, y: stats.kendalltau(x, y, method="asymptotic").statistic,
-}
+METHODS = {"Pearson": weighted.pearson, "Spearman": weighted.spearman, "Kendall": weighted.kendall}
 
 
 def correlate(x: Floats, y: Floats, method: str = "Pearson") -> float:
     """Over the periods that have both; NaN if either is constant there."""
-    both = np.isfinite(x + y)
-    x, y = x[both], y[both]
-    return float(METHODS[method](x, y)) if len(x) > 2 and np.ptp(x) and np.ptp(y) else np.nan
+    return float(METHODS[method](x, y)(np.ones((1, len(x))))[0])
 
 
 def paired(series: pd.DataFrame, first: str, second: str) -> tuple[Floats, Floats]:
@@ -91,7 +85,10 @@ def lag_range(length: int, max_lag: int) -> pd.Index:
 def _estimate(cases: list[tuple[Floats, Floats, str]], resamples: int, seed: int) -> pd.DataFrame:
     x, y, _ = cases[len(cases) // 2]
     influence = (x - np.nanmean(x)) * (y - np.nanmean(y))
-    low, high = interval(
-        lambda rows: [correlate(x[rows], y[rows], method) for x, y, method in cases], influence, resamples, seed
-    )
-    return pd.DataFrame({"r": [correlate(*case) for case in cases], "low": low, "high": high})
+    prepared = [METHODS[method](x, y) for x, y, method in cases]
+
+    def statistic(drawn: Floats) -> Floats:
+        return np.column_stack([coefficient(drawn) for coefficient in prepared])
+
+    low, high = interval(statistic, influence, resamples, seed)
+    return pd.DataFrame({"r": statistic(np.ones((1, len(x))))[0], "low": low, "high": high})

@@ -12,7 +12,7 @@ from statsmodels.tsa.stattools import adfuller, kpss
 
 from sectorcast.correlation.coefficients import LEAST_PERIODS, correlate, for_pairs, lag_range
 from sectorcast.errors import NotAnalysable
-from sectorcast.lags import MAX_ORDER, best_order, lag_matrix, shift
+from sectorcast.lags import MAX_ORDER, best_order, lag_matrix, nested_residuals, shift
 from sectorcast.significance import LEVEL, with_holm
 from sectorcast.units import Floats
 
@@ -34,13 +34,21 @@ def stationarity(series: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
             continue
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", InterpolationWarning)  # KPSS p-values are tabled from 0.01 to 0.1
-            adf_p = adfuller(values, maxlag=min(MAX_ORDER, len(values) // 10), result_object=True).pvalue
+            adf_p = adfuller(values, maxlag=_adf_lags(values), autolag=None, result_object=True).pvalue
             kpss_p = kpss(values, result_object=True).pvalue
         reading = READINGS[bool(adf_p < LEVEL), bool(kpss_p < LEVEL)]
         rows.append({"measure": name, "periods": len(values), "adf_p": adf_p, "kpss_p": kpss_p, "reading": reading})
     if not rows:
         raise NotAnalysable(f"The series is too short: no measure varies over {LEAST_PERIODS} periods without a gap.")
     return pd.DataFrame(rows)
+
+
+def _adf_lags(values: Floats) -> int:
+    """The choice by AIC that `adfuller` would make, without a regression for each."""
+    most, change = min(MAX_ORDER, len(values) // 10), np.diff(values)
+    design = np.column_stack([np.ones(len(change)), values[:-1], lag_matrix(change, most)])[most:]
+    residual = nested_residuals(design, change[most:])[1:]
+    return int(np.argmin(len(design) * np.log(residual + 1e-300) + 2 * np.arange(most + 1)))
 
 
 def whiten(values: Floats) -> Floats:
@@ -63,15 +71,16 @@ def granger(series: pd.DataFrame, traffic: Sequence[str], safety: Sequence[str])
     """Whether each series' past improves the other's autoregression."""
 
     def both_ways(x: Floats, y: Floats) -> pd.DataFrame:
-        tests = {"traffic to safety": granger_test(x, y), "safety to traffic": granger_test(y, x)}
+        order = max(_order(x), _order(y))
+        tests = {"traffic to safety": granger_test(x, y, order), "safety to traffic": granger_test(y, x, order)}
         return pd.DataFrame([{"direction": direction, **test} for direction, test in tests.items()])
 
     return with_holm(for_pairs(both_ways, series, traffic, safety))
 
 
-def granger_test(cause: Floats, effect: Floats) -> dict[str, float]:
+def granger_test(cause: Floats, effect: Floats, order: int | None = None) -> dict[str, float]:
     """An F test with errors robust to unequal variance, since counts vary more when traffic is heavy."""
-    order = max(_order(effect), _order(cause))
+    order = order or max(_order(effect), _order(cause))
     design = np.column_stack([np.ones(len(effect)), lag_matrix(effect, order), lag_matrix(cause, order)])
     model = _least_squares(effect, design)
     if np.linalg.matrix_rank(np.column_stack([model.exog, model.endog])) <= design.shape[1]:

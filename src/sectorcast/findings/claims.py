@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from sectorcast.bootstrap import interval
+from sectorcast.bootstrap import divide, interval
 from sectorcast.chaos import holdout
 from sectorcast.errors import NotAnalysable
 from sectorcast.forecast.protocol import ALL_THREE, COUNTS_ALONE
 from sectorcast.significance import LEVEL
 from sectorcast.study import Study
+from sectorcast.units import Floats
 
 SUPPORTED, NOT_SUPPORTED, NOT_TESTABLE = "supported", "not supported", "not testable here"
 CLAIMED_CUT_PERCENT = 3
@@ -149,13 +150,19 @@ def wolf_passes(results: Results) -> Finding:
     actual, forecast = results.table("this-study-holdout")[["actual", holdout.CAUSAL]].dropna().to_numpy().T
     error, study = forecast - actual, results.study
     low, high = interval(
-        lambda rows: error[rows].std() / (actual[rows].std() or np.nan), error**2, study.resamples, study.seed
+        lambda drawn: divide(_spread(error, drawn), _spread(actual, drawn)), error**2, study.resamples, study.seed
     )
     causal, paper = tests.loc[holdout.CAUSAL], tests.loc[holdout.PAPER]
     return causal["grade"] != "fails", (
         f"Without sight of the future, C is {causal['C']:.2f} ({low:.2f} to {high:.2f}) and P is {causal['P']:.2f}; "
         f"a pass needs C at most 0.65 and P at least 0.70. Scored as in the paper, C is {paper['C']:.2f}."
     )
+
+
+def _spread(values: Floats, drawn: Floats) -> Floats:
+    """The standard deviation of each resample."""
+    mean = drawn @ values / len(values)
+    return np.sqrt((drawn * (values - mean[:, None]) ** 2).mean(axis=1))
 
 
 # The paper, its claim, the judge, and the section that holds the evidence.

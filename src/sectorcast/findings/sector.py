@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from sectorcast.bootstrap import interval
+from sectorcast.bootstrap import divide, interval
 from sectorcast.extract.folder import Extraction
 
 PER_HOURS = 100
@@ -32,9 +32,7 @@ def rates(extraction: Extraction, resamples: int, seed: int) -> pd.DataFrame:
     total = counts.sum(axis=1)
     rate = total / hours.sum()
     surplus = counts.sum(axis=0) - rate.sum() * hours
-    low, high = interval(
-        lambda rows: counts[:, rows].sum(axis=1) / (hours[rows].sum() or np.nan), surplus, resamples, seed
-    )
+    low, high = interval(lambda drawn: divide(drawn @ counts.T, (drawn @ hours)[:, None]), surplus, resamples, seed)
     exact = np.nan_to_num([stats.gamma.ppf(0.025, total), stats.gamma.ppf(0.975, total + 1)]) / hours.sum()
     columns = {
         "events": total,

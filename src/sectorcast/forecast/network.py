@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from sectorcast.distinct import distinct_rows
 from sectorcast.units import Floats, Ints
 
 os.environ["KERAS_BACKEND"] = "jax"
@@ -24,6 +25,7 @@ Weights = list[Any]
 
 LEAST_CAPACITY = 1024
 WIDTH_STEP = 192  # batches are padded to a multiple of this, so that several sizes share one compilation
+FEW_INPUTS = 32  # with no more distinct inputs than this, a batch runs the network once on each
 _keras_lock = threading.Lock()  # building and tracing touch Keras' global state
 
 
@@ -69,12 +71,16 @@ class Network:
             np.full(variable.shape, learning_rate if variable.name == "learning_rate" else 0, variable.dtype)
             for variable in self._optimizer.variables
         ]
-        state, data = jax.device_put(((self.initial_weights(seed), optimizer_state), (_pad(inputs), _pad(actual))))
-        width = -(-batch_size // WIDTH_STEP) * WIDTH_STEP
+        distinct, which = distinct_rows(inputs)
+        is_few = len(distinct) <= FEW_INPUTS
+        data = _pad(distinct, FEW_INPUTS) if is_few else _pad(inputs), _pad(which, dtype=np.int32), _pad(actual)
+        state, data = jax.device_put(((self.initial_weights(seed), optimizer_state), data))
+        width_step = WIDTH_STEP * (2 if is_few else 1)
+        width = -(-batch_size // width_step) * width_step
         for order in epoch_orders(len(actual), epochs, seed):
             slots = np.zeros(len(data[1]) + width, np.int32)
             slots[: len(order)] = order
-            state, loss = self._compiled_epoch(state, *data, slots, len(order), batch_size, width=width)
+            state, loss = self._compiled_epoch(state, data, slots, len(order), batch_size, width=width)
             yield state[0], loss
 
     def predict(self, weights: Weights, inputs: Floats) -> Floats:
@@ -85,11 +91,17 @@ class Network:
             fixed = [variable.value for variable in self._model.non_trainable_variables]
             return self._model.stateless_call(weights, fixed, inputs)[0]
 
-    def _epoch(self, state: Any, inputs: Any, actual: Any, slots: Any, length: Any, batch_size: Any, width: int) -> Any:
+    def _epoch(self, state: Any, data: Any, slots: Any, length: Any, batch_size: Any, width: int) -> Any:
+        inputs, which, actual = data
+
         def batch_loss(weights: Weights, first: Any) -> Any:
             rows = jax.lax.dynamic_slice_in_dim(slots, first, width)
             real = jnp.arange(width) < jnp.minimum(batch_size, length - first)
-            total = jnp.sum(real * self._loss(actual[rows, None], self._call(weights, inputs[rows])))
+            if len(inputs) == FEW_INPUTS:
+                outputs = self._call(weights, inputs)[which[rows]]
+            else:
+                outputs = self._call(weights, inputs[rows])
+            total = jnp.sum(real * self._loss(actual[rows, None], outputs))
             return total / real.sum(), total
 
         def step(batch: Any, carry: Any) -> Any:
@@ -110,11 +122,10 @@ def network(units: int, window_shape: tuple[int, ...], loss: str) -> Network:
         return _cached_network(units, window_shape, loss)
 
 
-def _pad(values: Floats) -> Any:
+def _pad(values: Floats | Ints, capacity: int = LEAST_CAPACITY, dtype: type = np.float32) -> Any:
     """Add rows up to one of a few sizes, since each new size is compiled anew."""
-    capacity = LEAST_CAPACITY
     while capacity < len(values):
         capacity *= 4
-    padded = np.zeros((capacity, *values.shape[1:]), np.float32)
+    padded: Any = np.zeros((capacity, *values.shape[1:]), dtype)
     padded[: len(values)] = values
     return padded

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn import linear_model, svm
 
+from sectorcast.distinct import distinct_rows
 from sectorcast.forecast.model import TunedModel
 from sectorcast.units import Floats
 
@@ -30,13 +31,15 @@ class Svr(TunedModel):
 
     def regress(self, inputs: Floats, actual: Floats) -> None:
         newest_first = np.column_stack([_flat(inputs), actual])[::-1]
-        rows, newest, repeats = np.unique(newest_first, axis=0, return_index=True, return_counts=True)
+        rows, which = distinct_rows(newest_first)
         if len(rows) > SVR_MOST_ROWS:
-            rows, repeats = np.unique(newest_first[: np.sort(newest)[SVR_MOST_ROWS]], axis=0, return_counts=True)
+            newest = np.unique(which, return_index=True)[1]
+            rows, which = distinct_rows(newest_first[: np.sort(newest)[SVR_MOST_ROWS]])
+        repeats = np.bincount(which)
         self.regression = svm.SVR(**self.settings).fit(rows[:, :-1], rows[:, -1], sample_weight=repeats)
 
     def evaluate(self, inputs: Floats) -> Floats:
-        rows, which = np.unique(_flat(inputs), axis=0, return_inverse=True)
+        rows, which = distinct_rows(_flat(inputs))
         return self.regression.predict(rows)[which]
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sectorcast.bootstrap import interval
+from sectorcast.bootstrap import divide, interval
 from sectorcast.forecast.scores import losses
-from sectorcast.units import Floats, Ints
+from sectorcast.units import Floats
 
 ALARM_FROM = 0.5
 ERRORS = ["mae", "rmse", "crps"]
@@ -17,23 +17,24 @@ SCORES = [*ERRORS, "coverage_90", "mass_in_90", "width_90", "hit_rate", "false_a
 def scores_with_intervals(forecasts: pd.DataFrame, resamples: int, seed: int) -> pd.DataFrame:
     """For one model's forecasts. An alarm is a probability of at least a half of one event or more."""
     parts = _parts(forecasts)
-    low, high = interval(lambda rows: _scores(parts[:, rows]), parts[0, :, SCORES.index("crps")], resamples, seed)
-    return pd.DataFrame({"score": SCORES, "value": _scores(parts), "low": low, "high": high})
+    low, high = interval(lambda drawn: _scores(drawn @ parts), parts[0, :, SCORES.index("crps")], resamples, seed)
+    return pd.DataFrame({"score": SCORES, "value": _scores(parts.sum(axis=1)), "low": low, "high": high})
 
 
 def against_best(forecasts: pd.DataFrame, model: str, rivals: Sequence[str], resamples: int, seed: int) -> pd.DataFrame:
     """The ratio of each error to that of the rival that did best on it, with a paired interval."""
     parts = {name: _parts(table)[..., : len(ERRORS)] for name, table in forecasts.groupby("model", sort=False)}
-    scores = pd.DataFrame({name: _scores(part) for name, part in parts.items()}, index=ERRORS)
+    scores = pd.DataFrame({name: _scores(part.sum(axis=1)) for name, part in parts.items()}, index=ERRORS)
     best = scores[[name for name in rivals if name in parts]].idxmin(axis=1)
     ours, theirs = parts[model], np.stack([parts[name][..., error] for error, name in enumerate(best)], axis=-1)
 
-    def ratio(rows: Ints | slice) -> Floats:
-        return _divide(_scores(ours[:, rows]), _scores(theirs[:, rows]))
+    def ratio(drawn: Floats) -> Floats:
+        return divide(_scores(drawn @ ours), _scores(drawn @ theirs))
 
     low, high = interval(ratio, (ours - theirs)[0, :, ERRORS.index("crps")], resamples, seed)
-    columns = {"value": scores[model].to_numpy(), "best_rival": best.to_numpy(), "rival_value": _scores(theirs)}
-    return pd.DataFrame({"score": ERRORS, **columns, "ratio": ratio(slice(None)), "low": low, "high": high})
+    value, rival_value = _scores(ours.sum(axis=1)), _scores(theirs.sum(axis=1))
+    columns = {"value": value, "best_rival": best.to_numpy(), "rival_value": rival_value}
+    return pd.DataFrame({"score": ERRORS, **columns, "ratio": divide(value, rival_value), "low": low, "high": high})
 
 
 def reliability(forecasts: pd.DataFrame) -> pd.DataFrame:
@@ -52,11 +53,7 @@ def _parts(forecasts: pd.DataFrame) -> Floats:
     return np.stack([above.to_numpy(float), below.to_numpy(float)])
 
 
-def _scores(parts: Floats) -> Floats:
-    scores = _divide(*parts.sum(axis=1))
-    scores[ERRORS.index("rmse")] **= 0.5
+def _scores(sums: Floats) -> Floats:
+    scores = divide(*sums)
+    scores[..., ERRORS.index("rmse")] **= 0.5
     return scores
-
-
-def _divide(above: Floats, below: Floats) -> Floats:
-    return above / np.where(below > 0, below, np.nan)

@@ -3,6 +3,8 @@
 A borrowed future carries what no rule knows: the turns, climbs and descents of that flow, and where tracks end.
 """
 
+from hashlib import sha256
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numba
@@ -11,10 +13,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from sectorcast.extract.legs import held_climb_fts
+from sectorcast.extract.legs import held_climb_fts, run_bounds
 from sectorcast.extract.scene import Scene
 from sectorcast.geodesy import norm
-from sectorcast.threads import THREADS
+from sectorcast.threads import THREADS, in_parallel
 from sectorcast.trajectory.sky import Live
 from sectorcast.units import Flags, Floats, Ints
 
@@ -24,7 +26,9 @@ SPARE = 6  # further neighbours, since an aircraft's own states are passed over
 KEY_SPACING_S = 40
 # The differences that count as one unit of unlikeness.
 LIKE_M, LIKE_RAD, LIKE_FT, LIKE_FPM = 10_000, 0.05, 6_000, 500
+SEARCH_CELL = 2
 LEVEL_SPACING_FT = 1000
+MOST_REMEMBERED = 5_000_000  # aircraft at moments, at 72 bytes each
 
 
 class Flown(NamedTuple):
@@ -76,6 +80,8 @@ class Library:
         self._owner = states.aircraft[rows][self._rows]
         self._names = scene.aircraft_names
         self._tree = KDTree(keys[self._rows])
+        self._remembered: dict[bytes, tuple[Ints, Floats]] = {}
+        self._room = MOST_REMEMBERED
         # Levels are whole thousands of feet in most of the world, and 100 ft above them in China.
         level = np.abs(states.vertical_rate_fpm) < 100
         phase = np.angle(np.exp(2j * np.pi * states.altitude_ft[level] / LEVEL_SPACING_FT).sum())
@@ -85,11 +91,32 @@ class Library:
         return len(self._rows)
 
     def analogues(self, live: Live, aircraft_names: pd.Index) -> tuple[Ints, Floats]:
-        """The likest rows of other aircraft's tracks, and how unlike they are on average."""
+        """The likest rows of other aircraft's tracks, and how unlike they are on average.
+
+        Every target and horizon asks about the same moments, so the answers for each are remembered.
+        """
         keys = _keys(live.position_m, live.altitude_ft, live.velocity_ms, live.rate_fpm)
+        aircraft = self._names.get_indexer(aircraft_names)[live.aircraft]
+        moments = [slice(*rows) for rows in pairwise(run_bounds(live.as_of_s))]
+        labels = [sha256(keys[rows].tobytes() + aircraft[rows].tobytes()).digest() for rows in moments]
+        found, unlikeness = np.empty((len(live), BORROWED), np.int32), np.empty(len(live))
+        is_new = np.ones(len(live), dtype=bool)
+        for label, rows in zip(labels, moments, strict=True):
+            if label in self._remembered:
+                (found[rows], unlikeness[rows]), is_new[rows] = self._remembered[label], False
+        new = np.flatnonzero(is_new)
+        new = new[np.lexsort((keys[new] // SEARCH_CELL).T)]  # like states in a row find the tree in the cache
+        found[new], unlikeness[new] = self._search(keys[new], aircraft[new])
+        if len(new) and self._room >= len(live):
+            self._room -= len(live)
+            self._remembered |= {
+                label: (found[rows], unlikeness[rows]) for label, rows in zip(labels, moments, strict=True)
+            }
+        return found, unlikeness
+
+    def _search(self, keys: Floats, aircraft: Ints) -> tuple[Ints, Floats]:
         distance, found = self._tree.query(keys, BORROWED + SPARE, eps=0.5, workers=THREADS)
-        own = self._owner[found] == self._names.get_indexer(aircraft_names)[live.aircraft, None]
-        kept = np.argsort(own, axis=1, kind="stable")[:, :BORROWED]
+        kept = np.argsort(self._owner[found] == aircraft[:, None], axis=1, kind="stable")[:, :BORROWED]
         return self._rows[np.take_along_axis(found, kept, 1)], np.take_along_axis(distance, kept, 1).mean(axis=1)
 
     def futures(self, live: Live, analogues: tuple[Ints, Floats], after_s: Floats) -> Futures:
@@ -99,7 +126,7 @@ class Library:
         inside = np.empty(point.shape[:3], dtype=bool)
         elapsed_s = live.age_s[:, None] + after_s
         position_m = live.position_m[:, None] + live.velocity_ms[:, None] * elapsed_s[..., None]
-        point[:, RULED, :, :3] = position_m[:, None]
+        point[:, : len(RULED), :, :3] = position_m[:, None]
         climb_fts = held_climb_fts(live.rate_fpm, self.level_rate_fpm)
         point[:, STRAIGHT, :, 3] = live.altitude_ft[:, None] + climb_fts[:, None] * elapsed_s
         point[:, HOLDING, :, 3] = live.altitude_ft[:, None]
@@ -107,8 +134,11 @@ class Library:
         point[:, LEVELLING, :, 3] = np.clip(point[:, STRAIGHT, :, 3], *limits_ft)
         straight_inside = self.sector.contains_points(position_m.reshape(-1, 3), point[:, LEVELLING, :, 3].ravel())
         inside[:, RULED] = straight_inside.reshape(len(live), 1, len(after_s))
-        own = np.column_stack([live.position_m, live.altitude_ft])
-        _borrow(self.flown, self.step_s, own, live.velocity_ms, analogues[0], elapsed_s, point, inside)
+        own, rows = (np.column_stack([live.position_m, live.altitude_ft]), live.velocity_ms), analogues[0]
+        in_parallel(
+            lambda some: _borrow(self.flown, self.step_s, some, *own, rows, elapsed_s, point, inside),
+            np.array_split(np.argsort(rows.ravel()), THREADS),  # those that borrow from the same flights in a row
+        )
         return Futures(point, inside, after_s, analogues[1])
 
     def next_level_ft(self, live: Live) -> Floats:
@@ -122,10 +152,11 @@ def _keys(position_m: Floats, altitude_ft: Floats, velocity_ms: Floats, rate_fpm
     return np.column_stack([position_m / LIKE_M, direction / LIKE_RAD, altitude_ft / LIKE_FT, climbing])
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def _borrow(
     flown: Flown,
     step_s: int,
+    some: Ints,
     own: Floats,
     velocity_ms: Floats,
     rows: Ints,
@@ -134,33 +165,36 @@ def _borrow(
     inside: Flags,
 ) -> None:
     """Add to each aircraft's straight line what its analogue did besides flying straight, over the same distance."""
-    for aircraft in range(len(own)):
+    flown_at, flown_ms, flown_inside, firsts, lasts = flown
+    for loan in some:
+        aircraft, number = divmod(loan, BORROWED)
+        row, future = rows[aircraft, number], len(RULED) + number
         speed_ms = np.sqrt(
             velocity_ms[aircraft, 0] ** 2 + velocity_ms[aircraft, 1] ** 2 + velocity_ms[aircraft, 2] ** 2
         )
-        for number in range(BORROWED):
-            row, future = rows[aircraft, number], len(RULED) + number
-            ahead = squared = 0.0
-            for axis in range(3):
-                ahead += (own[aircraft, axis] - flown.point[row, axis]) * flown.velocity_ms[row, axis]
-                squared += flown.velocity_ms[row, axis] ** 2
-            # Start from the analogue's point that is abeam of the aircraft.
-            abeam = row + ahead / squared / step_s
-            row = min(max(round(abeam), flown.first[row]), flown.last[row])
-            pace = speed_ms / np.sqrt(squared)
-            for time in range(elapsed_s.shape[1]):
-                seconds = elapsed_s[aircraft, time]
-                steps = seconds * pace / step_s
-                if abeam + steps > flown.last[row] + 0.5:
-                    point[aircraft, future, time] = np.nan
-                    inside[aircraft, future, time] = False
-                    continue
-                before = max(min(int(row + steps), flown.last[row] - 1), flown.first[row])
-                after, share = min(before + 1, flown.last[row]), row + steps - before
+        first, last = firsts[row], lasts[row]
+        ahead = squared = 0.0
+        for axis in range(3):
+            ahead += (own[aircraft, axis] - flown_at[row, axis]) * flown_ms[row, axis]
+            squared += flown_ms[row, axis] ** 2
+        # Start from the analogue's point that is abeam of the aircraft.
+        abeam = row + ahead / squared / step_s
+        row = min(max(round(abeam), first), last)
+        pace = speed_ms / np.sqrt(squared)
+        for time in range(elapsed_s.shape[1]):
+            seconds = elapsed_s[aircraft, time]
+            steps = seconds * pace / step_s
+            if abeam + steps > last + 0.5:
                 for axis in range(4):
-                    moved = flown.point[before, axis] + share * (flown.point[after, axis] - flown.point[before, axis])
-                    moved -= flown.point[row, axis]
-                    if axis < 3:
-                        moved += (velocity_ms[aircraft, axis] - pace * flown.velocity_ms[row, axis]) * seconds
-                    point[aircraft, future, time, axis] = own[aircraft, axis] + moved
-                inside[aircraft, future, time] = flown.inside[after if share > 0.5 else before]
+                    point[aircraft, future, time, axis] = np.nan
+                inside[aircraft, future, time] = False
+                continue
+            before = max(min(int(row + steps), last - 1), first)
+            after, share = min(before + 1, last), row + steps - before
+            for axis in range(4):
+                moved = flown_at[before, axis] + share * (flown_at[after, axis] - flown_at[before, axis])
+                moved -= flown_at[row, axis]
+                if axis < 3:
+                    moved += (velocity_ms[aircraft, axis] - pace * flown_ms[row, axis]) * seconds
+                point[aircraft, future, time, axis] = own[aircraft, axis] + moved
+            inside[aircraft, future, time] = flown_inside[after if share > 0.5 else before]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sectorcast.extract.sightings import advance
+from sectorcast.extract.legs import advance
 from sectorcast.geodesy import norm, to_degrees
 from sectorcast.times import to_timestamps
 from sectorcast.trajectory.futures import Library

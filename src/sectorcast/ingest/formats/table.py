@@ -11,9 +11,8 @@ import pyarrow.compute as pc
 
 from sectorcast.ingest.faults import quoted
 from sectorcast.ingest.formats.mapping import IDENTITY, Mapping, map_columns
-from sectorcast.ingest.formats.plausibility import check_plausible
+from sectorcast.ingest.formats.plausibility import Sample, check_plausible
 from sectorcast.ingest.formats.unit_evidence import settle_units
-from sectorcast.ingest.identity import identify
 from sectorcast.ingest.names import as_names
 from sectorcast.ingest.reading import Reading
 from sectorcast.ingest.reports import to_reports
@@ -24,7 +23,6 @@ from sectorcast.units import FACTORS
 
 NUMERIC = ("position_age", "latitude", "longitude", "altitude", "speed", "track", "climb")
 ON_GROUND = ["true", "t", "1", "1.0", "-1", "yes", "y", "g", "ground", "wahr", "vrai", "verdadero", "vero"]
-SAMPLE_ROWS = 30_000
 HAS_DATE = re.compile(r"\d{4}|\d[/-]\d|[a-zA-Z]{3}")
 
 
@@ -35,7 +33,7 @@ def read_table(table: Table, reading: Reading) -> Iterator[pa.Table]:
         for number, chunk in enumerate(chunks):
             roles = rows.parse(chunk)
             if number == 0:
-                sample = identify(pa.table(roles).slice(0, SAMPLE_ROWS)).to_pandas()
+                sample = Sample(roles)
                 check_plausible(table.name, sample)
                 units = settle_units(sample, mapping, reading)
             for quantity in FACTORS.keys() & roles.keys():

@@ -1,14 +1,13 @@
 """A table's units, held against its own numbers. Speed and climb rate can be measured; altitude must be stated."""
 
 import numpy as np
-import pandas as pd
 
 from sectorcast.errors import InputError
 from sectorcast.ingest.faults import quoted
 from sectorcast.ingest.formats.mapping import Mapping
-from sectorcast.ingest.formats.plausibility import LEAST_LEGS, to_legs
+from sectorcast.ingest.formats.plausibility import LEAST_LEGS, Sample
 from sectorcast.ingest.reading import Reading
-from sectorcast.units import FACTORS, M_PER_FT, MS_PER_KT
+from sectorcast.units import FACTORS, M_PER_FT, MS_PER_KT, Floats
 
 ALTITUDE_STEP_FT = 25
 HIGHEST_M = 20_000
@@ -20,17 +19,20 @@ LEG_S = 30
 AGREEMENT = {"speed": 0.05, "climb": 0.4}  # well under the gap between any two units
 
 
-def settle_units(sample: pd.DataFrame, mapping: Mapping, reading: Reading) -> dict[str, str]:
-    """The unit of each quantity that can be used. `sample` has a column for each role, in the file's own units."""
-    moving = sample.drop_duplicates(["aircraft", "latitude", "longitude"])
-    legs = to_legs(moving[~moving.assign(time=moving["time"] // LEG_S).duplicated(["aircraft", "time"])])
-    legs = legs[legs["elapsed_s"].between(LEG_S / 2, 300) & (legs["moved_m"] > 20 * legs["elapsed_s"])]
-    flown_kt = legs["moved_m"] / legs["elapsed_s"] / MS_PER_KT
-    shown = {"altitude": _altitude_unit(sample["altitude"], legs["altitude"][flown_kt > JET_SPEED_KT])}
-    shown["speed"] = _measured_unit("speed", legs, flown_kt)
+def settle_units(sample: Sample, mapping: Mapping, reading: Reading) -> dict[str, str]:
+    """The unit of each quantity that can be used."""
+    values = sample.values
+    moving = sample.first_of_each(sample.placed, values["latitude"], values["longitude"])
+    legs = sample.steps(sample.first_of_each(moving, np.floor(values["time"] / LEG_S)))
+    legs = legs.where((legs.elapsed_s >= LEG_S / 2) & (legs.elapsed_s <= 300) & (legs.moved_m > 20 * legs.elapsed_s))
+    reported = {role: column[legs.rows] for role, column in values.items()}
+    flown_kt = legs.moved_m / legs.elapsed_s / MS_PER_KT
+    shown = {"altitude": _altitude_unit(values["altitude"], reported["altitude"][flown_kt > JET_SPEED_KT])}
+    shown["speed"] = _measured_unit("speed", reported, flown_kt)
     if altitude_unit := shown["altitude"] or mapping.units.get("altitude"):
-        flown_fpm = legs["climbed"] * FACTORS["altitude"][altitude_unit] * 60 / legs["elapsed_s"]
-        shown["climb"] = _measured_unit("climb", legs, flown_fpm[flown_fpm.abs() > CLEAR_CLIMB_FPM])
+        flown_fpm = legs.climbed * FACTORS["altitude"][altitude_unit] * 60 / legs.elapsed_s
+        clear_fpm = np.where(np.abs(flown_fpm) > CLEAR_CLIMB_FPM, flown_fpm, np.nan)
+        shown["climb"] = _measured_unit("climb", reported, clear_fpm)
     _refuse_doubts(reading.name, mapping, shown)
 
     units = dict(mapping.units)
@@ -67,30 +69,32 @@ def _refuse_doubts(name: str, mapping: Mapping, shown: dict[str, str | None]) ->
         raise InputError(f"{name}: {', and '.join(causes)}. State the units, as in {options} ({choices}).")
 
 
-def _measured_unit(quantity: str, legs: pd.DataFrame, flown: pd.Series) -> str | None:
+def _measured_unit(quantity: str, reported: dict[str, Floats], flown: Floats) -> str | None:
     """The unit in which most of the reported values agree with what the aircraft flew."""
-    if quantity not in legs:
+    if quantity not in reported:
         return None
-    ratios = (flown / legs[quantity].where(legs[quantity] != 0)).dropna()
+    ratios = flown / np.where(reported[quantity] != 0, reported[quantity], np.nan)
+    ratios = ratios[~np.isnan(ratios)]
     for unit, factor in FACTORS[quantity].items():
-        if len(ratios) >= LEAST_LEGS and ((ratios / factor - 1).abs() < AGREEMENT[quantity]).mean() > 0.7:
+        if len(ratios) >= LEAST_LEGS and (np.abs(ratios / factor - 1) < AGREEMENT[quantity]).mean() > 0.7:
             return unit
     return None
 
 
-def _altitude_unit(altitudes: pd.Series, at_jet_speed: pd.Series) -> str | None:
+def _altitude_unit(altitudes: Floats, at_jet_speed: Floats) -> str | None:
     """Transponders send steps of 25 ft, and those can still be seen after a conversion to metres."""
     values = np.unique(altitudes[altitudes > 0])
     if not len(values):
         return None
-    has_jets = at_jet_speed.count() >= LEAST_LEGS
+    at_jet_speed = at_jet_speed[~np.isnan(at_jet_speed)]
+    has_jets = len(at_jet_speed) >= LEAST_LEGS
     if values.max() < HIGHEST_FL:
-        return "fl" if has_jets and at_jet_speed.median() > 100 else None
+        return "fl" if has_jets and np.median(at_jet_speed) > 100 else None
     as_feet, as_metres = (
         (np.abs(values - np.round(values / step) * step) <= slack).mean()
         for step, slack in ((ALTITUDE_STEP_FT, 0.01), (ALTITUDE_STEP_FT * M_PER_FT, 0.5))
     )
     if np.quantile(values, 0.9) > HIGHEST_M or (as_feet > 0.9 and (values % 50 == 25).any()):
         return "ft"
-    too_low_for_feet = has_jets and AIRLINER_LEVELS_M[0] < at_jet_speed.median() < values.max() < AIRLINER_LEVELS_M[1]
+    too_low_for_feet = has_jets and AIRLINER_LEVELS_M[0] < np.median(at_jet_speed) < values.max() < AIRLINER_LEVELS_M[1]
     return "m" if as_feet < 0.5 and (as_metres > 0.9 or too_low_for_feet) else None

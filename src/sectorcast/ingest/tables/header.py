@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from sectorcast.ingest.tables.cells import MISSING
 from sectorcast.ingest.tables.table import distinct_names
@@ -32,7 +33,7 @@ class Header:
 def find_header(lines: list[str]) -> Header:
     """From the first lines of a file. A table with no header gets `column_1`, `column_2` and so on."""
     lines = ["" if COMMENT.match(line) else line for line in lines[:SAMPLE_LINES]]
-    separator, rows, width = max((_split(lines, separator) for separator in SEPARATORS), key=_merit)
+    separator, rows, width = _best_split(lines)
     at = _header_row(rows)
     if at is not None and len(rows[at]) == 1 < width and separator in ", ":
         # One name over cells such as `1,5` or `1 200`: the separator is part of the numbers.
@@ -52,6 +53,20 @@ def find_header(lines: list[str]) -> Header:
     return Header(separator, columns, units, start, rows[start:])
 
 
+def _best_split(lines: list[str]) -> tuple[str, Rows, int]:
+    """A separator must split most rows alike. One that also splits a header is better. Ties go to the first."""
+    regular, text = [], "".join(lines)
+    for separator in filter(text.__contains__, SEPARATORS):
+        _, rows, width = split = _split(lines, separator)
+        filled = [row for row in rows if any(row)]
+        if width > 1 and sum(len(row) == width for row in filled) >= min(len(filled) / 2, 10):
+            at = _header_row(rows)
+            if at is not None and width - 1 <= len(rows[at]) <= width + 1 and len(rows[at]) > 1:
+                return split
+            regular.append(split)
+    return regular[0] if regular else _split(lines, SEPARATORS[0])
+
+
 def _split(lines: list[str], separator: str) -> tuple[str, Rows, int]:
     """The rows under this separator, and the usual number of cells in those that hold values."""
     trimmed = (line.strip() if separator == " " else line for line in lines)
@@ -61,24 +76,17 @@ def _split(lines: list[str], separator: str) -> tuple[str, Rows, int]:
     return separator, rows, max(widths, key=lambda width: (widths[width], width), default=1)
 
 
-def _merit(split: tuple[str, Rows, int]) -> tuple[bool, bool]:
-    """A separator must split most rows alike. One that also splits a header is better. Ties go to the first."""
-    _, rows, width = split
-    filled = [row for row in rows if any(row)]
-    regular = width > 1 and sum(len(row) == width for row in filled) >= min(len(filled) / 2, 10)
-    at = _header_row(rows) if regular else None
-    return regular, at is not None and width - 1 <= len(rows[at]) <= width + 1 and len(rows[at]) > 1
-
-
 def _header_row(rows: Rows) -> int | None:
     """The fullest row of words that has rows of values under it."""
-    used = [number for number, row in enumerate(rows) if _filled(row)]
+    used = list(islice((number for number, row in enumerate(rows) if _filled(row)), TITLE_LINES + 3))
     candidates = []
     for place, number in enumerate(used[:TITLE_LINES]):
+        if _has_values(rows[number]):
+            continue
         below = [rows[later] for later in used[place + 1 : place + 4]]
         if below and _is_units(below[0]) and not _is_names_under_title(rows[number], below[0]):
             below = below[1:]
-        if not _has_values(rows[number]) and all(map(_has_values, below[:2])):
+        if all(map(_has_values, below[:2])):
             # Past the first values, only a row with more cells than those can still be the header.
             above = [len(_filled(rows[earlier])) for earlier in used[:place] if _has_values(rows[earlier])]
             if len(above) < 12 and (len(_filled(rows[number])) >= max(above, default=0)) and (below or not above):
