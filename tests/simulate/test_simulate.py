@@ -51,3 +51,12 @@ def test_command_writes_ordinary_files_labelled_simulated(command, tmp_path):
 def test_the_bundled_approach_has_the_papers_length():
     study = load_study("simulated-approach")
     assert len(run.simulate("approach", study.days, study.seed).action_series) == 256
+
+
+def test_the_reports_do_not_depend_on_how_many_flights_are_observed_at_once(monkeypatch, tmp_path):
+    simulation = run.simulate("approach", 0.3, seed=3)
+    whole = simulation.reports
+    monkeypatch.setattr("sectorcast.simulate.surveillance.FLIGHTS_AT_ONCE", 3)
+    assert simulation.write(tmp_path) == len(whole) > 1000
+    assert whole["timestamp"].is_monotonic_increasing
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / run.TRAFFIC), whole, check_exact=True)

@@ -16,8 +16,8 @@ def simulate(
     from sectorcast.simulate import run
 
     simulation = run.simulate(scenario.lower(), days, seed)
-    simulation.write(out)
+    reports = simulation.write(out)
     typer.echo(
-        f"Simulated {len(simulation.reports):,} reports and {len(simulation.actions):,} avoidance actions.\n"
+        f"Simulated {reports:,} reports and {len(simulation.actions):,} avoidance actions.\n"
         f"For a report: sectorcast report {out / run.STUDY}"
     )

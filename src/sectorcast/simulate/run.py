@@ -2,21 +2,27 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from sectorcast.datasets import cache_folder
 from sectorcast.errors import InputError
 from sectorcast.output import publishing, write_csv
 from sectorcast.progress import progress
-from sectorcast.simulate.controller import Action, Controller
+from sectorcast.simulate.controller import Action, Controller, Flight
 from sectorcast.simulate.flights import STEP_S, entry_times_s, hourly_drift, planned_path
 from sectorcast.simulate.scenarios import SCENARIOS, Scenario
 from sectorcast.simulate.surveillance import START_S, address, observe, to_lon_lat
+from sectorcast.threads import one_ahead
 from sectorcast.times import to_timestamps
 from sectorcast.units import DAY_S
 
@@ -31,8 +37,16 @@ class Simulation:
     name: str
     seed: int
     length_s: int
-    reports: pd.DataFrame
+    flights: list[Flight]
+    receiver: np.random.Generator
     actions: pd.DataFrame  # one row for each instruction; among n aircraft its `conflict_amount` is n - 1
+
+    @property
+    def reports(self) -> pd.DataFrame:
+        return pd.concat(self._observed(), ignore_index=True)
+
+    def _observed(self) -> Iterator[pd.DataFrame]:
+        return observe(self.flights, self.length_s, deepcopy(self.receiver))
 
     @property
     def action_series(self) -> pd.DataFrame:
@@ -42,7 +56,8 @@ class Simulation:
         amounts = self.actions.groupby(self.actions["time"].dt.floor(f"{period_s}s"))[["conflict_amount"]].sum()
         return amounts.reindex(starts, fill_value=0)
 
-    def write(self, out: Path) -> None:
+    def write(self, out: Path) -> int:
+        """Returns the number of reports."""
         scenario = SCENARIOS[self.name]
         ring = to_lon_lat(np.array([*scenario.outline_km, scenario.outline_km[0]])).round(5).tolist()
         lines = [to_lon_lat(np.array(flow.points_km)).round(5).tolist() for flow in scenario.flows]
@@ -57,12 +72,13 @@ class Simulation:
             "period_s": scenario.period_s,
         }
         with publishing(out, [TRAFFIC, SECTOR, ROUTES, ACTIONS, ACTION_SERIES, STUDY]) as folder:
-            self.reports.to_parquet(folder / TRAFFIC, index=False)
+            count = _write_parquet(self._observed(), folder / TRAFFIC)
             (folder / SECTOR).write_text(_geojson("Polygon", [ring], {"name": "Simulated sector"} | levels))
             (folder / ROUTES).write_text(_geojson("MultiLineString", lines, {"name": "Simulated routes"}))
             write_csv(self.actions, folder / ACTIONS)
             write_csv(self.action_series.reset_index(), folder / ACTION_SERIES)
             (folder / STUDY).write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in study.items()))
+        return count
 
 
 def simulate(name: str, days: float, seed: int) -> Simulation:
@@ -73,8 +89,7 @@ def simulate(name: str, days: float, seed: int) -> Simulation:
     length_s = round(days * DAY_S / 60) * 60
     demand, control, receiver = np.random.default_rng(seed).spawn(3)
     controller = _fly(SCENARIOS[name], -(-length_s // 3600), demand, control)
-    reports = observe(controller.flights, length_s, receiver)
-    return Simulation(name, seed, length_s, reports, _action_table(controller.actions, length_s))
+    return Simulation(name, seed, length_s, controller.flights, receiver, _action_table(controller.actions, length_s))
 
 
 def simulated_folder(name: str, days: float, seed: int) -> Path:
@@ -108,6 +123,15 @@ def _action_table(actions: list[Action], length_s: int) -> pd.DataFrame:
         "conflict_amount": np.array([len(action.flights) - 1 for action in actions], dtype=int),
     }
     return pd.DataFrame(columns)
+
+
+def _write_parquet(pieces: Iterator[pd.DataFrame], path: Path) -> int:
+    tables = (pa.Table.from_pandas(piece, preserve_index=False) for piece in pieces)
+    first = next(tables)
+    with pq.ParquetWriter(path, first.schema) as writer, one_ahead(chain([first], tables)) as made:
+        for table in made:
+            writer.write_table(table)
+    return pq.read_metadata(path).num_rows
 
 
 def _geojson(kind: str, coordinates: list[Any], properties: dict[str, Any]) -> str:

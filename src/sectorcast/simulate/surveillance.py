@@ -1,5 +1,7 @@
 """What a receiver would make of the flights: jitter, 25 ft steps and dropouts."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 import pyproj
@@ -18,6 +20,7 @@ WANDER_FT = 12
 LOST_SHARE = 0.03
 DROPOUT_SHARE = 0.08  # of flights; each loses one stretch of up to `DROPOUT_STEPS`
 DROPOUT_STEPS = 24
+FLIGHTS_AT_ONCE = 1000
 
 
 def address(number: int) -> str:
@@ -28,25 +31,36 @@ def to_lon_lat(points_km: Floats) -> Floats:
     return np.column_stack(PLANE(points_km[:, 0], points_km[:, 1], inverse=True))
 
 
-def observe(flights: list[Flight], length_s: float, rng: np.random.Generator) -> pd.DataFrame:
-    """Reports about every 10 s, each flight on its own clock, in the `traffic` column layout."""
-    table = np.concatenate([_heard(flight, rng) for flight in flights])
-    table = table[(table[:, 1] >= 0) & (table[:, 1] < length_s)]
-    number, time_s, east_km, north_km, altitude_ft, east_kms, north_kms, climb_fts = table[np.argsort(table[:, 1])].T
-    longitude, latitude = to_lon_lat(np.column_stack([east_km, north_km]) + rng.normal(0, JITTER_KM, (len(table), 2))).T
+def observe(flights: list[Flight], length_s: float, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
+    """Reports about every 10 s, each flight on its own clock, in the `traffic` column layout and in order of time."""
+    (noise,), waiting = rng.spawn(1), np.empty((0, 8))
+    entries_s = np.array([flight.first_step * STEP_S for flight in flights], dtype=float)
+    for first in range(0, max(len(flights), 1), FLIGHTS_AT_ONCE):
+        stop = first + FLIGHTS_AT_ONCE
+        table = np.concatenate([waiting, *(_heard(flight, rng) for flight in flights[first:stop])])
+        table = table[np.argsort(table[:, 1], kind="stable")]
+        start, complete = np.searchsorted(table[:, 1], [0, entries_s[stop:].min(initial=length_s)])
+        waiting = table[complete:]
+        yield _reports(table[start:complete], noise)
+
+
+def _reports(table: Floats, rng: np.random.Generator) -> pd.DataFrame:
+    number, time_s, east_km, north_km, altitude_ft, east_kms, north_kms, climb_fts = table.T
+    noise = rng.normal(size=(len(table), 5))
+    longitude, latitude = to_lon_lat(np.column_stack([east_km, north_km]) + JITTER_KM * noise[:, :2]).T
     grid_north_deg = (longitude - CENTRE_LON) * np.sin(np.radians((latitude + CENTRE_LAT) / 2))
-    track_deg = np.degrees(np.arctan2(east_kms, north_kms)) + grid_north_deg + rng.normal(0, 0.15, len(table))
-    numbers = range(len(flights))
+    track_deg = np.degrees(np.arctan2(east_kms, north_kms)) + grid_north_deg + 0.15 * noise[:, 2]
+    flight, numbers = pd.factorize(number.astype(int))
     columns = {
         "timestamp": to_timestamps(START_S + time_s),
-        "icao24": pd.Index([address(n) for n in numbers]).take(number.astype(int)),
-        "callsign": pd.Index([f"SIM{n % 10_000:04d}" for n in numbers]).take(number.astype(int)),
+        "icao24": pd.Index([address(n) for n in numbers], dtype="str").take(flight),
+        "callsign": pd.Index([f"SIM{n % 10_000:04d}" for n in numbers], dtype="str").take(flight),
         "latitude": latitude.round(5),
         "longitude": longitude.round(5),
         "altitude": np.round(altitude_ft / 25) * 25,
-        "groundspeed": (np.hypot(east_kms, north_kms) * 3600 / KMH_PER_KT + rng.normal(0, 1, len(table))).round(1),
+        "groundspeed": (np.hypot(east_kms, north_kms) * 3600 / KMH_PER_KT + noise[:, 3]).round(1),
         "track": track_deg.round(2) % 360,
-        "vertical_rate": np.round((60 * climb_fts + rng.normal(0, 35, len(table))) / 64) * 64,
+        "vertical_rate": np.round((60 * climb_fts + 35 * noise[:, 4]) / 64) * 64,
     }
     return pd.DataFrame(columns)
 
