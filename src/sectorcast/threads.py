@@ -24,7 +24,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
 
 @contextmanager
 def one_ahead(items: Iterator[Item]) -> Iterator[Iterator[Item]]:
-    """The same items, each made on another thread while the one before it is used. None may be None."""
+    """The same items, each made on another thread while the one before it is used. No item may be None."""
 
     def made() -> Iterator[Item]:
         coming = pool.submit(next, items, None)

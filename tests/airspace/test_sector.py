@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from sectorcast.airspace.load import load_sector
 from sectorcast.airspace.routes import Routes, learn_routes
-from sectorcast.geodesy import to_cartesian
+from sectorcast.geodesy import norm, to_cartesian
 from sectorcast.settings import ExtractionSettings
 
 
@@ -50,3 +50,18 @@ def test_the_nearest_segment_equals_brute_force_along_geodesics(seed, centre):
     distance_m = np.array([KDTree(to_cartesian(line[:, 1], line[:, 0])).query(points_m)[0] for line in along])
     chosen_m = distance_m[routes.nearest(points_m), np.arange(60)]
     assert (chosen_m <= 1.01 * distance_m.min(axis=0) + 300).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_nearest_segment_among_many_equals_brute_force(seed):
+    """Points crowd into shared cells, and some lie on the far side of the Earth."""
+    rng = np.random.default_rng(seed)
+    starts = rng.uniform((-20, -15), (20, 15), (300, 1, 2))
+    routes = Routes.from_legs(starts + rng.uniform(-1, 1, (300, 2, 2)))
+    longitude, latitude = np.r_[rng.uniform(-2, 2, (3000, 2)), rng.uniform((-180, -90), (180, 90), (500, 2))].T
+    points = to_cartesian(latitude, longitude)
+    points, ends = (v / norm(v)[..., None] for v in (points, to_cartesian(routes.ends[..., 1], routes.ends[..., 0])))
+    share = np.linspace(0, 1, 400)[:, None]
+    along = (start * (1 - share) + end * share for start, end in ends)
+    chord = np.array([KDTree(line / norm(line)[:, None]).query(points)[0] for line in along])
+    assert (chord[routes.nearest(points), np.arange(3500)] <= chord.min(axis=0) + 7e-5).all()

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from flights import NOON_S, busy_sky
 
+from sectorcast.extract.folder import Extraction
 from sectorcast.extract.parts import join_parts
 from sectorcast.extract.runners import run_locally
 
@@ -42,6 +44,23 @@ def test_time_partitions_give_the_result_of_the_whole(extracted, length_s):
     pd.testing.assert_frame_equal(joined.series, whole.series, rtol=1e-12)
     pd.testing.assert_frame_equal(joined.events, whole.events, check_exact=True)
     assert (joined.dropped, joined.fitted) == (whole.dropped, whole.fitted)
+
+
+@pytest.mark.parametrize("period_s", [60, 300])
+def test_slices_give_the_result_of_the_whole(extracted, monkeypatch, period_s):
+    whole = extracted(faulty_sky(6), period_s=period_s)
+    monkeypatch.setattr("sectorcast.extract.scene.SLICE_STATES", 40)
+    sliced = extracted(faulty_sky(6), period_s=period_s)
+    for name in ("series.csv", "events.csv", "neighbours.parquet"):
+        assert (whole.folder / name).read_bytes() == (sliced.folder / name).read_bytes()
+
+
+def test_reports_stored_with_plain_text_and_snappy_give_the_same_result(extracted):
+    extraction = extracted(faulty_sky(7))
+    expected = extraction.series_at(300)
+    for path in (extraction.folder / "reports").iterdir():
+        pq.write_table(pq.read_table(path), path, 700, use_dictionary=["aircraft"], write_statistics=["time_s"])
+    pd.testing.assert_frame_equal(Extraction(extraction.folder).series_at(300), expected, check_exact=True)
 
 
 def test_windows_tile_the_span(extracted, monkeypatch):

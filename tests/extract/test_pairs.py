@@ -4,22 +4,24 @@ import itertools
 
 import numpy as np
 import pandas as pd
+import pyproj
 import pytest
 from flights import WGS84, busy_sky
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sectorcast.extract import pairs
-from sectorcast.extract.legs import Legs
+from sectorcast.extract.legs import Legs, standing
 from sectorcast.geodesy import norm, to_cartesian, to_degrees, velocity_vector
 
+GEOCENTRIC = pyproj.Transformer.from_crs(4979, 4978)
 PLACES = [(8.0, 47.0), (180.0, -17.0), (0.0, 0.0), (30.0, 89.95), (-120.0, -90.0)]
 
 
-def random_legs(seed, place, count, duration_s):
+def random_legs(seed, place, count, duration_s, spread_m=60_000):
     rng = np.random.default_rng(seed)
     around = np.full(count, place[0]), np.full(count, place[1])
-    longitude, latitude, _ = WGS84.fwd(*around, rng.uniform(0, 360, count), rng.uniform(0, 60_000, count))
+    longitude, latitude, _ = WGS84.fwd(*around, rng.uniform(0, 360, count), rng.uniform(0, spread_m, count))
     position_m = to_cartesian(latitude, longitude)
     return Legs(
         np.sort(rng.integers(0, 3, count)) * 10,
@@ -107,3 +109,29 @@ def test_the_whole_extraction_finds_the_pairs_that_dense_geodesic_sampling_does(
         found = set(events.loc[events["kind"] == kind, ["aircraft_a", "aircraft_b"]].itertuples(False, None))
         assert len(found) >= 3
         assert set(least.index[least < 0.999]) <= found <= set(least.index[least < 1.02])
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("spread_m", [3_000, 400_000])
+def test_pruning_loses_no_pair_in_a_crowd(seed, spread_m):
+    """Enough aircraft to be sorted into buckets, some with no known motion, and more pairs than aircraft."""
+    legs = random_legs(seed, PLACES[seed], 900, 300.0, spread_m)
+    legs.velocity_ms[::17], legs.climb_fts[::23] = np.nan, np.nan
+    a, b = np.triu_indices(900, 1)
+    known = np.isfinite(legs.velocity_ms[:, 0] + legs.climb_fts)
+    possible = (legs.time_s[a] == legs.time_s[b]) & known[a] & known[b]
+    expected = pairs.among(legs, a[possible], b[possible], 9260, 800)
+    assert len(expected.a) > (900 if spread_m < 9260 else 30)
+    np.testing.assert_array_equal(pairs.close_pairs(legs, 9260, 800), expected)
+
+
+def test_least_index_reaches_across_the_earth_and_is_infinite_alone():
+    position_m = to_cartesian(np.array([0.0, 0.0, 47.0, 47.0, 47.0]), np.array([0.0, 90.0, 8.0, 8.0, 8.0]))
+    legs = standing(np.array([0, 0, 60, 120, 120]), position_m, np.array([0.0, 0.0, 0.0, 0.0, 39_360.0]))
+    assert pairs.least_ratio(legs, 10_000, 984) == pytest.approx([1002, np.inf, 40], rel=1e-3)
+
+
+@given(st.floats(-90, 90), st.floats(-180, 180))
+def test_cartesian_points_equal_pyproj(latitude, longitude):
+    expected_m = GEOCENTRIC.transform(latitude, longitude, 0)
+    np.testing.assert_allclose(to_cartesian(latitude, longitude), expected_m, rtol=0, atol=1e-6)

@@ -10,6 +10,8 @@ from sectorcast.forecast.backtest import backtest
 from sectorcast.forecast.task import Task
 from sectorcast.measures import COUNTS
 from sectorcast.simulate.run import simulate
+from sectorcast.trajectory.futures import Library
+from sectorcast.trajectory.sky import Sky
 
 SPLIT = pd.Timestamp("2024-01-01 09:30Z")
 FORECAST = ["time", "mean", "median", "q05", "q95", "p_any"]
@@ -58,6 +60,17 @@ def test_later_reports_change_no_forecast(reports, extraction, extracted, target
     assert len(original) == minutes_after_split + 1
     assert not changed.series[start:].equals(extraction.series[start:])
     pd.testing.assert_frame_equal(forecasts(changed, start, target=target), original, check_exact=True)
+
+
+def test_remembered_analogues_equal_fresh_ones(extraction):
+    sky = Sky(extraction.airspace, SPLIT.timestamp())
+    scene = sky.hindsight(int(extraction.airspace.first_report_s))
+    earlier, later = (sky.seen_at(int(SPLIT.timestamp()) + 60 * np.arange(first, first + 20)) for first in (0, 10))
+    used, fresh = Library(scene), Library(scene)
+    used.analogues(earlier.live, earlier.aircraft_names)
+    found, expected = (library.analogues(later.live, later.aircraft_names) for library in (used, fresh))
+    assert len(found[0]) > 100
+    np.testing.assert_equal(found, expected)
 
 
 def test_the_aircraft_at_least_halve_the_error_of_the_series(extraction):

@@ -107,19 +107,20 @@ def _solve(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: float) -
 
 
 def least_ratio(legs: Legs, lateral_m: float, vertical_ft: float) -> Floats:
-    """For each instant, the least over pairs of max(distance / lateral, height / vertical); inf with no pair."""
+    """For each instant, the least over pairs of max(distance / lateral, height / vertical); inf with no pair.
+
+    The search widens for an instant until it holds a pair that none outside it could beat.
+    """
     bounds, least = run_bounds(legs.time_s), np.full(len(legs.time_s), np.inf)
-    unsettled, reach = np.repeat(np.diff(bounds) > 1, np.diff(bounds)), 1.0
-    while len(rows := np.flatnonzero(unsettled)):
-        pairs = close_pairs(
-            Legs._make(column.take(rows, axis=0) for column in legs), reach * lateral_m, reach * vertical_ft
-        )
-        a, b = rows[pairs.a], rows[pairs.b]
+    unsettled, reach = np.diff(bounds) > 1, 1.0
+    while unsettled.any():
+        rows = np.flatnonzero(np.repeat(unsettled, np.diff(bounds)))
+        searched = Legs._make(column.take(rows, axis=0) for column in legs)
+        a, b = (rows[side] for side in close_pairs(searched, reach * lateral_m, reach * vertical_ft)[:2])
         chord_m = norm(legs.position_m[b] - legs.position_m[a])
         arc_m = 2 * MEAN_RADIUS_M * np.arcsin(np.minimum(chord_m / (2 * MEAN_RADIUS_M), 1))
-        np.minimum.at(
-            least, a, np.maximum(arc_m / lateral_m, np.abs(legs.altitude_ft[b] - legs.altitude_ft[a]) / vertical_ft)
-        )
-        unsettled &= np.repeat(np.minimum.reduceat(least, bounds[:-1]) > reach, np.diff(bounds))
+        above_ft = np.abs(legs.altitude_ft[b] - legs.altitude_ft[a])
+        np.minimum.at(least, a, np.maximum(arc_m / lateral_m, above_ft / vertical_ft))
+        unsettled &= np.minimum.reduceat(least, bounds[:-1]) > reach
         reach *= 4
     return np.minimum.reduceat(least, bounds[:-1])

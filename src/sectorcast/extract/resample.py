@@ -59,11 +59,9 @@ class Resampler:
 def _instants(time_s: Floats, joined: Flags, report: int, step_s: int, first: int, last: int) -> range:
     """The instants from a report to before the next one on its track, counted from `first`."""
     start = int(np.ceil(time_s[report] / step_s))
-    stop = (
-        int(np.ceil(time_s[np.uint64(report) + np.uint64(1)] / step_s))
-        if joined[report]
-        else start + (start * step_s == time_s[report])
-    )
+    stop = start + (start * step_s == time_s[report])
+    if joined[report]:
+        stop = int(np.ceil(time_s[np.uint64(report) + np.uint64(1)] / step_s))
     return range(max(start, first) - first, min(stop, last + 1) - first)
 
 

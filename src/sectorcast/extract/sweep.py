@@ -32,19 +32,6 @@ def overlapping(legs: Legs, lateral_m: float, vertical_ft: float) -> tuple[Ints,
 
 
 @numba.njit(cache=True, nogil=True)
-def widest_axis(position_m: Floats, first: int, stop: int) -> int:
-    """Judged by the first few rows."""
-    widest, widest_m = 0, -1.0
-    for axis in range(3):
-        low_m, high_m = np.inf, -np.inf
-        for row in range(first, min(stop, first + AXIS_SAMPLE)):
-            low_m, high_m = min(low_m, position_m[row, axis]), max(high_m, position_m[row, axis])
-        if high_m - low_m > widest_m:
-            widest, widest_m = axis, high_m - low_m
-    return widest
-
-
-@numba.njit(cache=True, nogil=True)
 def _fill_boxes(
     boxes: Boxes,
     xyz_m: Floats,
@@ -65,6 +52,7 @@ def _fill_boxes(
 
 @numba.njit(cache=True, nogil=True)
 def _span(start: float, change: float, margin: float) -> tuple[float, float]:
+    """Written so that a NaN change gives NaN."""
     return start + (0 if change > 0 else change), start + (0 if change < 0 else change) + margin
 
 
@@ -76,7 +64,7 @@ def _sweep(boxes: Boxes, position_m: Floats, bounds: Ints, most: int, pairs: Int
     for instant in range(len(bounds) - 1):
         first, count = bounds[instant], bounds[instant + 1] - bounds[instant]
         if count > LANES:
-            axis = widest_axis(position_m, first, first + count)
+            axis = _widest_axis(position_m, first, first + count)
             _order(boxes[axis, first : first + count], boxes[4 + axis, first : first + count], work)
         else:
             for place in range(count):
@@ -98,6 +86,19 @@ def _sweep(boxes: Boxes, position_m: Floats, bounds: Ints, most: int, pairs: Int
                         pairs[0, found], pairs[1, found] = first + min(a, b), first + max(a, b)
                     found += 1
     return found
+
+
+@numba.njit(cache=True, nogil=True)
+def _widest_axis(position_m: Floats, first: int, stop: int) -> int:
+    """Judged by the first few rows."""
+    widest, widest_m = 0, -1.0
+    for axis in range(3):
+        low_m, high_m = np.inf, -np.inf
+        for row in range(first, min(stop, first + AXIS_SAMPLE)):
+            low_m, high_m = min(low_m, position_m[row, axis]), max(high_m, position_m[row, axis])
+        if high_m - low_m > widest_m:
+            widest, widest_m = axis, high_m - low_m
+    return widest
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")

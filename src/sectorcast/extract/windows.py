@@ -15,7 +15,7 @@ from sectorcast.settings import ExtractionSettings
 from sectorcast.units import Floats
 
 WINDOW_ROWS = 1_500_000
-SHORTEST_WINDOW_S = 900
+SHORTEST_WINDOW_S = 900  # a shorter one would be nearly all overlap
 OVERLAP_GAPS = 8  # each cleaning and fitting step reaches at most a gap or two further
 LEARNT_FLIGHTS = 300
 
@@ -32,14 +32,10 @@ class Airspace:
 
     def windows(self) -> list[Window]:
         """Whole periods from the first report to the last, cut to hold about as many reports each."""
-        period_s, hours_s = self.settings.period_s, np.array(list(self.store.rows_by_hour))
-        rows = np.array(list(self.store.rows_by_hour.values()), dtype=int)
-        count = int(np.ceil(rows.sum() / max(WINDOW_ROWS, rows.max(initial=0) * SHORTEST_WINDOW_S / HOUR_S)))
-        wanted = np.linspace(0, rows.sum(), count + count % 2 * (count > 1), endpoint=False)[1:]  # for two threads
-        hour = np.searchsorted(np.cumsum(rows), wanted)
-        cuts_s = hours_s[hour] + HOUR_S * (1 - (np.cumsum(rows)[hour] - wanted) / rows[hour])
+        period_s = self.settings.period_s
         ends_s = self.first_report_s, self.last_report_s + period_s
-        return list(pairwise(sorted({int(cut_s // period_s * period_s) for cut_s in (*ends_s, *cuts_s.clip(*ends_s))})))
+        cuts_s = (*ends_s, *_even_cuts_s(self.store.rows_by_hour).clip(*ends_s))
+        return list(pairwise(sorted({int(cut_s // period_s * period_s) for cut_s in cuts_s})))
 
     def rows_for(self, window: Window) -> float:
         """About how many reports measuring it holds in memory."""
@@ -72,6 +68,15 @@ class Airspace:
             if len(flights) >= LEARNT_FLIGHTS or start_s + length_s >= middle_s:
                 return learn_routes(flights[:LEARNT_FLIGHTS])
             length_s *= 2
+
+
+def _even_cuts_s(rows_by_hour: dict[int, int]) -> Floats:
+    """Into one window or an even number, since two are measured at a time. Rows are taken as even within an hour."""
+    hours_s, rows = np.array(list(rows_by_hour.items()), dtype=int).reshape(-1, 2).T
+    count = int(np.ceil(rows.sum() / max(WINDOW_ROWS, rows.max(initial=0) * SHORTEST_WINDOW_S / HOUR_S)))
+    wanted = np.linspace(0, rows.sum(), count + count % 2 * (count > 1), endpoint=False)[1:]
+    hour = np.searchsorted(np.cumsum(rows), wanted)
+    return hours_s[hour] + HOUR_S * (1 - (np.cumsum(rows)[hour] - wanted) / rows[hour])
 
 
 def flights_inside(scene: Scene) -> list[Floats]:
