@@ -5,16 +5,16 @@ import pandas as pd
 import pyproj
 
 START_S = 1_717_200_000
-FLIGHT_S, STEP_S = 2400, 10
+FLIGHT_S = 2400
 
 
-def continent(length_s, aircraft=2000, seed=0, on_grid=False, start_s=START_S):
-    """About `aircraft` at a time, each reporting every 10 s: on its own clock, unless `on_grid`."""
+def continent(length_s, aircraft=2000, seed=0, on_grid=False, start_s=START_S, step_s=10):
+    """About `aircraft` at a time, each reporting every `step_s`: on its own clock, unless `on_grid`."""
     rng = np.random.default_rng(seed)
     flights = aircraft * (length_s + FLIGHT_S) // FLIGHT_S
     entry_s = rng.uniform(-FLIGHT_S, length_s, flights)
-    flown_s = np.arange(0, FLIGHT_S, STEP_S)
-    time_s = (entry_s // STEP_S * STEP_S if on_grid else entry_s.round(1))[:, None] + flown_s
+    flown_s = np.arange(0, FLIGHT_S, step_s)
+    time_s = (entry_s // step_s * step_s if on_grid else entry_s.round(1))[:, None] + flown_s
     flight, step = np.nonzero((time_s >= 0) & (time_s < length_s))
 
     def per_flight(low, high):
@@ -24,7 +24,7 @@ def continent(length_s, aircraft=2000, seed=0, on_grid=False, start_s=START_S):
     start = per_flight(-5, 25), per_flight(40, 58), per_flight(0, 360)
     longitude, latitude, back = pyproj.Geod(ellps="WGS84").fwd(*start, flown_s[step] * speed_kt * 1852 / 3600)
     rate_fpm = np.where(per_flight(0, 1) < 0.3, np.sign(per_flight(-1, 1)) * 1200, 0.0)
-    since_s = flown_s[step] - per_flight(0, FLIGHT_S) // STEP_S * STEP_S
+    since_s = flown_s[step] - per_flight(0, FLIGHT_S) // step_s * step_s
     columns = {
         "timestamp": pd.to_datetime(np.round(1000 * (start_s + time_s[flight, step])), unit="ms", utc=True),
         "icao24": pd.Index([f"{number:06x}" for number in rng.choice(2**24, flights, replace=False)])[flight],

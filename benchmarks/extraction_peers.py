@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -32,11 +33,14 @@ def best_s(work, repeat=7):
     return min(timeit.repeat(work, number=1, repeat=repeat))
 
 
+def run_quietly(command):
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
 def peer_search(name, table, folder):
     table.to_parquet(folder / "states.parquet", index=False)
     command = [PEER_PYTHON, PEERS / "searches.py", name, folder / "states.parquet", folder / "pairs.parquet"]
-    shown = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return float(shown.split()[-1]), pd.read_parquet(folder / "pairs.parquet")
+    return float(run_quietly(command).split()[-1]), pd.read_parquet(folder / "pairs.parquet")
 
 
 def times(work, ours_s, peer_s):
@@ -117,9 +121,8 @@ def files_to_series(folder):
         [sys.executable, "-m", "sectorcast", "extract", folder / "hours", "--routes", routes, "--out", folder / "out"],
         [PEER_PYTHON, PEERS / "plain_series.py", folder / "hours", routes, folder / "plain.csv"],
     )
-    ours_s, peer_s = (
-        best_s(lambda c=c: subprocess.run(c, check=True, capture_output=True), repeat=1) for c in commands
-    )
+    rounds = [[timeit.timeit(partial(run_quietly, command), number=1) for command in commands] for _ in range(4)]
+    ours_s, peer_s = np.min(rounds, axis=0)
     ours, theirs = pd.read_csv(folder / "out" / "series.csv"), pd.read_csv(folder / "plain.csv", index_col=0)
     np.testing.assert_allclose(ours[theirs.columns].sum(), theirs.sum(), rtol=0.002)
     print(times(f"{len(table):,} reports to series.csv, plain script", ours_s, peer_s))

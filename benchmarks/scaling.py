@@ -1,9 +1,11 @@
 """Each command's time and peak memory on a simulated day, week and ten weeks.
 
-`--large` extracts 100 million reports from one unsorted CSV, and needs 15 GB of disk.
+`--reports` also makes the whole report on each, which takes about 20 minutes. `--large` extracts 100 million reports
+from one unsorted CSV, and 29 million at one a second from 2,000 aircraft; it needs 15 GB of disk.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -17,23 +19,38 @@ from _continent import START_S, continent
 from sectorcast.simulate import run as simulator
 
 
-def measured(label, *arguments):
+def measured(label, *arguments, **environment):
     """A small launcher reports the peak, since a child of this process would start with this one's."""
-    launcher = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
+    launcher = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
     launcher += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     command = [sys.executable, "-c", launcher, sys.executable, "-m", "sectorcast", *arguments]
     started = time.perf_counter()
-    peak_kb = int(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    peak_kb = int(subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | environment).stdout)
     print(f"{label}: {time.perf_counter() - started:.2f} s, {peak_kb / 1e3:,.0f} MB", flush=True)
 
 
-def commands(days, folder):
+def first_runs(folder):
+    """With an empty cache of compiled code, and then with what that run left."""
+    simulator.simulate("enroute", 1, 1).write(folder)
+    for arguments in (
+        ("extract", folder / simulator.TRAFFIC, "--out", folder / "out"),
+        ("backtest", folder / "out", "--models", "trajectory"),
+        ("chaos", folder / "out", "--column", "conflict_amount"),
+    ):
+        for run in ("first", "second"):
+            measured(f"{arguments[0]}, {run} run", *arguments, NUMBA_CACHE_DIR=str(folder / "compiled"))
+
+
+def commands(days, folder, with_report):
     measured(f"simulate, {days} days", "simulate", "enroute", "--days", str(days), "--out", folder)
     airspace = "--sector", folder / simulator.SECTOR, "--routes", folder / simulator.ROUTES, "--rules", "china"
     measured(f"extract, {days} days", "extract", folder / simulator.TRAFFIC, *airspace, "--out", folder / "out")
     measured(f"chaos, {days} days", "chaos", folder / "out", "--column", "conflict_amount")
     for models in ("zero,persistence,ar,glm,ridge,svr,wolf,analogue,combination", "lstm", "trajectory"):
         measured(f"backtest of {models}, {days} days", "backtest", folder / "out", "--models", models)
+    measured(f"forecast, {days} days", "forecast", folder / "out", "--horizon", "1")
+    if with_report:
+        measured(f"report, {days} days", "report", folder / simulator.STUDY, "--out", folder / "report")
 
 
 def one_unsorted_csv(folder):
@@ -50,14 +67,27 @@ def one_unsorted_csv(folder):
     )
 
 
+def one_a_second(folder):
+    for hour in range(4):
+        table = continent(3600, seed=hour, start_s=START_S + 3600 * hour, step_s=1)
+        table.to_parquet(folder / f"{hour}.parquet", index=False)
+    measured(f"extract, 4 hours of {len(table):,} reports", "extract", folder, "--out", folder / "out")
+
+
+def in_scratch(work, **options):
+    with tempfile.TemporaryDirectory() as scratch:
+        work(folder=Path(scratch), **options)
+
+
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--days", type=int, nargs="*", default=[1, 7, 70])
+parser.add_argument("--reports", action="store_true")
 parser.add_argument("--large", action="store_true")
 options = parser.parse_args()
 measured("--help", "--help")
+in_scratch(first_runs)
 for days in options.days:
-    with tempfile.TemporaryDirectory() as scratch:
-        commands(days, Path(scratch))
+    in_scratch(commands, days=days, with_report=options.reports)
 if options.large:
-    with tempfile.TemporaryDirectory() as scratch:
-        one_unsorted_csv(Path(scratch))
+    in_scratch(one_unsorted_csv)
+    in_scratch(one_a_second)

@@ -38,6 +38,7 @@ def _merge(sightings: pd.DataFrame, part: Ints, step_s: int) -> tuple[Ints, pd.D
     bridge_s = np.where(sightings["kind"] == "conflict", step_s, 1e-3)[order]
     continues[1:] &= (part[1:] == part[:-1]) & (start_s[1:] - end_s[:-1] <= bridge_s[1:])
     firsts, run = np.flatnonzero(~continues), np.cumsum(~continues) - 1
+    lateral_m = lateral_m.round(3)  # straight flight repeats one miss distance; the first counts, whatever the rounding
     closest = np.flatnonzero(lateral_m == np.minimum.reduceat(lateral_m, firsts)[run])
     runs = sightings.take(order[closest[np.searchsorted(closest, firsts)]]).reset_index(drop=True)
     lasts = np.flatnonzero(~np.roll(continues, -1))

@@ -26,6 +26,7 @@ COMPANION_LAGS = 2
 COMPANION_WEIGHTS = (0.0, 0.3, 1.0)
 NEIGHBOURS = (4, 16, 64)
 MAX_VALIDATION = 1000
+WOLF_MOST_PERIODS = 15_000  # the latest; in ten dimensions, a search slows down almost in step with their number
 
 
 class RememberingModel(PointModel):
@@ -47,8 +48,9 @@ class Wolf(RememberingModel):
 
     def point(self, moments: Moments) -> Floats:
         found, origins = self.found, moments.rows - moments.horizon
+        history = found.series[np.flatnonzero(np.isfinite(found.series))[-WOLF_MOST_PERIODS:][0] :]
         forecast = wolf_forecast(
-            self._denoised(moments), origins, found.embedding, found.exponent, moments.horizon, history=found.series
+            self._denoised(moments), origins, found.embedding, found.exponent, moments.horizon, history=history
         )
         # Distances grow at the exponent only until they reach the size of the attractor.
         return np.nan_to_num(np.minimum(forecast.values, np.nanmax(found.series)), nan=self.level)
