@@ -83,10 +83,12 @@ def test_the_aircraft_at_least_halve_the_error_of_the_series(extraction):
 @pytest.mark.parametrize("target", [name for name in COUNTS if name != "losses"])
 @pytest.mark.parametrize("horizon", [3, 60])
 def test_each_count_gets_a_distribution_of_the_right_size(extraction, target, horizon):
+    """Minutes ahead, the aircraft show what will happen. An hour ahead, only the training part can be known."""
     table = backtest(extraction, Task(target=target, horizon=horizon, replays=0), names=["trajectory"]).forecasts
     assert ((table["q05"] <= table["median"]) & (table["median"] <= table["q95"])).all()
-    training = extraction.series[target][: table["time"][0]]
-    assert 0.5 < table["mean"].mean() / training.mean() < 2
+    counts, split = extraction.series[target], table["time"][0]
+    expected = counts[split:] if horizon == 3 else counts[:split]
+    assert 0.5 < table["mean"].mean() / expected.mean() < 2
 
 
 def test_forecast_names_the_pair_about_to_pass(reports, extracted, command, tmp_path):
