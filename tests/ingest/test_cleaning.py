@@ -1,7 +1,11 @@
+from dataclasses import fields
+
 import numpy as np
 import pandas as pd
 import pytest
 from flights import flight
+
+from sectorcast.ingest import tracks
 
 
 def spoil(reports, rows, **values):
@@ -59,3 +63,13 @@ def test_an_aircraft_that_taxis_without_saying_so_is_in_no_loss(extracted, repor
 def test_only_a_brief_anonymous_shadow_is_an_echo(extracted, address, track, times_s, losses):
     events = extracted(flight("aaaaaa", 90), flight(address, track, offset_m=150, times_s=times_s)).events
     assert events.query("kind == 'loss'")["quality"].tolist() == losses
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.9, 1])
+def test_dropping_in_place_equals_a_filtered_copy(monkeypatch, share):
+    monkeypatch.setattr(tracks, "MOVED_ROWS", 7)
+    rng = np.random.default_rng(0)
+    columns = {column.name: rng.random(100) for column in fields(tracks.Tracks)} | {"position_m": rng.random((100, 3))}
+    faulty = rng.random(100) < share
+    expected = {name: values[~faulty] for name, values in columns.items()}
+    np.testing.assert_equal(vars(tracks.Tracks(**columns).dropping(faulty)), expected)

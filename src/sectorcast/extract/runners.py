@@ -16,6 +16,7 @@ from sectorcast.extract.fingerprint import code_digest
 from sectorcast.extract.parts import Part, measure_scene
 from sectorcast.extract.scene import Scene, Window
 from sectorcast.extract.windows import Airspace
+from sectorcast.ingest.tracks import to_tracks
 from sectorcast.settings import ExtractionSettings
 
 Runner = Callable[[Airspace, Routes, list[Window]], Iterator[Part]]
@@ -72,4 +73,4 @@ def _measure(
 ) -> Part:
     if code != code_digest():
         raise SectorcastError("A worker has another version of sectorcast. Install the same one on every machine.")
-    return measure_scene(Scene.of(reports, window, sector, settings), routes)
+    return measure_scene(Scene.of(to_tracks(reports), window, sector, settings), routes)

@@ -7,7 +7,6 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from sectorcast.airspace.load import load_rules
@@ -15,7 +14,7 @@ from sectorcast.airspace.rules import Rules
 from sectorcast.airspace.sector import Sector
 from sectorcast.extract.resample import Resampler, States
 from sectorcast.ingest.cleaning import clean
-from sectorcast.ingest.tracks import Tracks, to_tracks
+from sectorcast.ingest.tracks import NamedTracks, Tracks
 from sectorcast.measures import KINDS
 from sectorcast.settings import ExtractionSettings
 from sectorcast.threads import in_parallel
@@ -43,9 +42,8 @@ class Scene:
     end_s: int
 
     @classmethod
-    def of(cls, reports: pa.Table, window: Window, sector: Sector, settings: ExtractionSettings) -> Self:
-        tracks, aircraft_names, callsign_names = to_tracks(reports)
-        del reports
+    def of(cls, named: NamedTracks, window: Window, sector: Sector, settings: ExtractionSettings) -> Self:
+        tracks, aircraft_names, callsign_names = named
         tracks, dropped_s = clean(tracks, settings.max_gap_s)
         return cls(tracks, dropped_s, aircraft_names, callsign_names, sector, load_rules(settings), settings, *window)
 

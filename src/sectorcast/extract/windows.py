@@ -11,6 +11,7 @@ from sectorcast.airspace.sector import Sector
 from sectorcast.extract.parts import Part, measure_scene
 from sectorcast.extract.scene import Scene, Window
 from sectorcast.extract.store import HOUR_S, ReportStore
+from sectorcast.ingest.tracks import to_tracks
 from sectorcast.settings import ExtractionSettings
 from sectorcast.units import Floats
 
@@ -53,7 +54,7 @@ class Airspace:
 
     def scene(self, start_s: int, end_s: int, known_before_s: float = np.inf) -> Scene:
         window = start_s, end_s
-        return Scene.of(self.reports_for(window, known_before_s), window, self.sector, self.settings)
+        return Scene.of(to_tracks(self.reports_for(window, known_before_s)), window, self.sector, self.settings)
 
     def measure(self, window: Window, routes: Routes) -> Part:
         return measure_scene(self.scene(*window), routes)

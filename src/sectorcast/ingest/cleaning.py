@@ -23,14 +23,14 @@ SEARCH_SPEED_MS = 60  # weighs time against distance in the search for nearby re
 
 
 def clean(tracks: Tracks, max_gap_s: float) -> tuple[Tracks, dict[str, Floats]]:
-    """The tracks without their faulty reports, and the times of those dropped for each reason."""
+    """The tracks without their faulty reports, and the times of those dropped for each reason. Uses up `tracks`."""
     dropped_s = {}
 
     def without(tracks: Tracks, steps: Mapping[str, Callable[[Tracks, float], Flags]]) -> Tracks:
         for reason, find in steps.items():
             faulty = find(tracks, max_gap_s)
             dropped_s[reason] = tracks.time_s[faulty]
-            tracks = tracks.without(faulty)
+            tracks = tracks.dropping(faulty)
         return tracks
 
     first = {"duplicate": duplicates, "stale position": stale_repeats, "isolated jump": isolated_jumps}

@@ -18,6 +18,7 @@ TOP_SPEED_MS = 450
 POSITION_SLACK_M = 2_000  # covers a few seconds of timing error
 TOP_CLIMB_FTS = 12_000 / 60
 ALTITUDE_SLACK_FT = 300
+MOVED_ROWS = 30_000
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,12 @@ class Tracks:
     def __len__(self) -> int:
         return len(self.time_s)
 
-    def without(self, faulty: Flags) -> Self:
+    def dropping(self, faulty: Flags) -> Self:
+        """The arrays are closed up in place, since a copy may not fit in memory. Use only the result afterwards."""
         if not faulty.any():
             return self
-        rows = np.flatnonzero(~faulty)
-        return type(self)(*(getattr(self, column.name).take(rows, axis=0) for column in fields(self)))
+        columns = (getattr(self, column.name) for column in fields(self))
+        return type(self)(*(_closed_up(column, faulty) for column in columns))
 
     @cached_property
     def moved_m(self) -> Floats:
@@ -62,6 +64,19 @@ class Tracks:
         return np.append(self.follows(max_gap_s) & self.flyable(), False)[: len(self)]
 
 
+NamedTracks = tuple[Tracks, pd.Index, pd.Index]
+
+
+def _closed_up(column: np.ndarray, faulty: Flags) -> np.ndarray:
+    kept = 0
+    for first in range(0, len(column), MOVED_ROWS):
+        block = slice(first, first + MOVED_ROWS)
+        values = column[block].compress(~faulty[block], axis=0)
+        column[kept : kept + len(values)] = values
+        kept += len(values)
+    return column[:kept]
+
+
 @numba.njit(cache=True, nogil=True)
 def _follows(aircraft: Ints, time_s: Floats, max_gap_s: float, apart: np.uint64) -> Flags:
     follows = np.empty(len(time_s[apart:]), np.bool_)
@@ -80,7 +95,7 @@ def _flyable(time_s: Floats, moved_m: Floats, altitude_ft: Floats, apart: np.uin
     return flyable
 
 
-def to_tracks(reports: pa.Table) -> tuple[Tracks, pd.Index, pd.Index]:
+def to_tracks(reports: pa.Table) -> NamedTracks:
     """The tracks, the aircraft's names and the callsigns, from a table of `reports.COLUMNS` in any order."""
     (aircraft, callsign), names = zip(*map(alphabetical, (reports["aircraft"], reports["callsign"])), strict=True)
     aircraft_names, callsign_names = (pd.Index(text, dtype="str") for text in names)
@@ -89,6 +104,8 @@ def to_tracks(reports: pa.Table) -> tuple[Tracks, pd.Index, pd.Index]:
     aircraft = np.repeat(np.arange(len(counts), dtype=aircraft.dtype), counts)
     callsign = _placed([callsign], place, aircraft.dtype)
     values = [_placed(reports[name].chunks, place, float) for name in MEASURED]
+    del reports, place  # this is the peak of an extraction's memory
+    pa.default_memory_pool().release_unused()
     _order_simultaneous(aircraft, callsign, values)
     time_s, latitude, longitude, altitude_ft, speed_kt, track_deg, rate_fpm = values
     anonymous = np.repeat(np.asarray(aircraft_names.str.startswith("~")), counts)

@@ -82,13 +82,13 @@ class Sky:
 
 def _clean_backwards(tracks: Tracks, max_gap_s: float) -> Tracks:
     """Judge each report by the one before it alone. A jump thus also costs the first report after it."""
-    tracks = tracks.without(duplicates(tracks, max_gap_s) | stale_repeats(tracks, max_gap_s))
+    tracks = tracks.dropping(duplicates(tracks, max_gap_s) | stale_repeats(tracks, max_gap_s))
     jumped = np.r_[False, tracks.follows(max_gap_s) & ~tracks.flyable()][: len(tracks)]
     known = pd.DataFrame({"altitude_ft": tracks.altitude_ft, "time_s": tracks.time_s + 0 * tracks.altitude_ft})
     if known["altitude_ft"].hasnans:
         known = known.groupby(tracks.aircraft).ffill()
     fresh = tracks.time_s - known["time_s"].to_numpy() <= LONGEST_SILENCE_S
-    return replace(tracks, altitude_ft=known["altitude_ft"].to_numpy(copy=True)).without(jumped | ~fresh)
+    return replace(tracks, altitude_ft=known["altitude_ft"].to_numpy(copy=True)).dropping(jumped | ~fresh)
 
 
 def _latest(tracks: Tracks, as_of_s: Ints, max_gap_s: float) -> Live:
