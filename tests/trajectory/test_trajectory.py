@@ -10,6 +10,7 @@ from sectorcast.forecast.backtest import backtest
 from sectorcast.forecast.task import Task
 from sectorcast.measures import COUNTS
 from sectorcast.simulate.run import simulate
+from sectorcast.trajectory import view
 from sectorcast.trajectory.futures import Library
 from sectorcast.trajectory.sky import Sky
 
@@ -71,6 +72,14 @@ def test_remembered_analogues_equal_fresh_ones(extraction):
     found, expected = (library.analogues(later.live, later.aircraft_names) for library in (used, fresh))
     assert len(found[0]) > 100
     np.testing.assert_equal(found, expected)
+
+
+def test_forecasts_do_not_depend_on_where_days_are_cut(extraction, monkeypatch):
+    task, names = Task(target="passings", replays=0), ["trajectory", "lstm-aircraft"]
+    whole = backtest(extraction, task, names=names).forecasts
+    monkeypatch.setattr(view, "DAY_S", 1800)
+    assert set(whole["model"]) == set(names)
+    pd.testing.assert_frame_equal(backtest(extraction, task, names=names).forecasts, whole)
 
 
 def test_the_aircraft_at_least_halve_the_error_of_the_series(extraction):

@@ -1,5 +1,7 @@
 """The tables that are read off the LSTM paper's experiment."""
 
+from collections.abc import Iterable, Iterator
+
 import pandas as pd
 
 from sectorcast.forecast.protocol import ALL_THREE, COUNTS_ALONE, PAPER_MODELS, Experiment
@@ -41,13 +43,13 @@ def later_splits_against_first(experiment: Experiment) -> pd.DataFrame:
     by_length = forecasts.assign(training=forecasts["split"], split="common")
     starts = experiment.forecasts.groupby("split")["time"].min()
     by_length = by_length.sort_values("training", key=lambda split: split.map(starts), kind="stable")
-    return _tests(by_length, "training", None).drop(columns="split")
+    return _tests(_each_case(by_length), "training", None).drop(columns="split")
 
 
 def inputs_against_volume(experiment: Experiment) -> pd.DataFrame:
     """A positive `gap` means that volume is the better input."""
-    lstm = experiment.forecasts.query("model == 'lstm'")
-    return _tests(lstm[lstm["inputs"] != ALL_THREE], "inputs", "volume")
+    cases = _each_case(experiment.forecasts, f"model == 'lstm' and inputs != '{ALL_THREE}'")
+    return _tests(cases, "inputs", "volume")
 
 
 def _on_common_period(experiment: Experiment) -> pd.DataFrame:
@@ -78,43 +80,50 @@ def input_ranking(experiment: Experiment) -> pd.DataFrame:
 
 def lstm_against_others(experiment: Experiment) -> pd.DataFrame:
     """A negative `gap` means that the LSTM has the smaller error."""
-    tests = _tests(_on_counts_alone(experiment.forecasts), "model", "lstm")
+    tests = _tests(_each_case(_on_counts_alone(experiment.forecasts)), "model", "lstm")
     return tests.assign(gap=-tests["gap"], statistic=-tests["statistic"])
 
 
 def inputs_against_counts(experiment: Experiment) -> pd.DataFrame:
     """A negative `gap` means that the inputs help the LSTM."""
-    return _tests(experiment.forecasts.query("model == 'lstm'"), "inputs", COUNTS_ALONE)
+    return _tests(_each_case(experiment.forecasts, "model == 'lstm'"), "inputs", COUNTS_ALONE)
 
 
-def _tests(forecasts: pd.DataFrame, varied: str, given: str | None) -> pd.DataFrame:
+def _each_case(forecasts: pd.DataFrame, where: str = "") -> Iterator[pd.DataFrame]:
+    """One target and split at a time, since months of forecasts from every trial take gigabytes."""
+    case = forecasts.groupby(CASE, sort=False).ngroup()
+    for number in case.unique():
+        table = forecasts[case == number]
+        yield table.query(where) if where else table
+
+
+def _tests(cases: Iterable[pd.DataFrame], varied: str, given: str | None) -> pd.DataFrame:
     """Diebold-Mariano tests against the given value, or else the first, on each period's mean loss over trials.
 
     `margin` is half the 95% interval of `gap`. P-values are corrected over all cases together.
     """
-    each = losses(forecasts).rename(columns=TESTED_LOSSES)[list(TESTED_LOSSES.values())]
-    by_period, by_trial = (
-        each.groupby([forecasts[name] for name in (*CASE, varied, last)], sort=False).mean()
-        for last in ("time", "trial")
-    )
-    seed_variance = by_trial.groupby([*CASE, varied]).sem().fillna(0) ** 2
-    horizon = int(forecasts["horizon"].iloc[0])
     rows = []
-    for case, table in by_period.groupby(CASE, sort=False):
-        for loss, column in table.droplevel(CASE).items():
+    for forecasts in cases:
+        *case, horizon = forecasts.iloc[0][[*CASE, "horizon"]]
+        each = losses(forecasts).rename(columns=TESTED_LOSSES)[list(TESTED_LOSSES.values())]
+        by_period, by_trial = (
+            each.groupby([forecasts[varied], forecasts[last]], sort=False).mean() for last in ("time", "trial")
+        )
+        seed_variance = by_trial.groupby(varied).sem().fillna(0) ** 2
+        for loss, column in by_period.items():
             wide = column.unstack(varied, sort=False)
             reference = given or wide.columns[0]
             for name in wide.columns.drop(reference):
                 gap = (wide[name] - wide[reference]).to_numpy()
-                luck = seed_variance.loc[(*case, name), loss] + seed_variance.loc[(*case, reference), loss]
-                rows.append((*case, name, loss, gap.mean(), *diebold_mariano(gap, horizon, luck)))
+                luck = seed_variance.loc[name, loss] + seed_variance.loc[reference, loss]
+                rows.append((*case, name, loss, gap.mean(), *diebold_mariano(gap, int(horizon), luck)))
     tests = pd.DataFrame(rows, columns=[*CASE, varied, "loss", "gap", "statistic", "p"])
     tests.insert(len(CASE) + 3, "margin", (1.96 * tests["gap"] / tests["statistic"]).abs().fillna(0))
     return with_holm(tests)
 
 
 def _paper_scores(forecasts: pd.DataFrame) -> pd.DataFrame:
-    scores = score(forecasts, [*RUN, "trial"])
+    scores = pd.concat([score(case, [*RUN, "trial"]) for case in _each_case(forecasts)], ignore_index=True)
     return scores[[*RUN, "trial"]].assign(mae=scores["mae_of_mean"], rmse=scores["rmse"])
 
 

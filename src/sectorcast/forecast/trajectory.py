@@ -1,5 +1,7 @@
 """The models that read the aircraft, and only from reports strictly before each moment."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -15,7 +17,7 @@ from sectorcast.measures import COUNTS
 from sectorcast.trajectory.classifier import PairClassifier
 from sectorcast.trajectory.geometry import FUTURE_NAMES, question_for
 from sectorcast.trajectory.training import training_for
-from sectorcast.trajectory.view import View, view_at
+from sectorcast.trajectory.view import View, daily_views
 from sectorcast.trajectory.workload import SETTLED_VOLUME
 from sectorcast.units import Floats
 
@@ -33,8 +35,8 @@ class AircraftModel(Model):
         self.question = question_for(task.target, task.horizon, self.training.scene.rules, sky.airspace.settings)
         self.daily = has_daily_cycle(moments)
 
-    def view(self, moments: Moments) -> View:
-        return view_at(moments.sky, moments.as_of_s, self.training.library, self.question)
+    def views(self, moments: Moments) -> Iterator[View]:
+        return daily_views(moments.sky, moments.as_of_s, self.training.library, self.question)
 
     def context(self, workload: pd.DataFrame, moments: Moments) -> Floats:
         return np.column_stack([workload, daily_waves(moments)] if self.daily else [workload])
@@ -68,11 +70,16 @@ class Trajectory(AircraftModel):
 
     def explain(self, moments: Moments) -> tuple[Forecast, pd.DataFrame]:
         """The forecast, and the pairs behind it, each with its probability."""
-        view = self.view(moments)
-        chance = self.classifier.chances(view.pairs)
-        unseen = self.background.forecast(self.context(view.workload, moments), self._exposure(view.workload))
-        forecast = add_chances(unseen, chance, view.moment)
-        pairs = view.names.assign(probability=chance)[chance >= NAMED_FROM]
+        workloads, chances, rows, named = [], [], [], []
+        for view in self.views(moments):
+            chance = self.classifier.chances(view.pairs)
+            workloads.append(view.workload)
+            chances.append(chance)
+            rows.append(view.moment)
+            named.append(view.names.assign(probability=chance)[chance >= NAMED_FROM])
+        workload, pairs = pd.concat(workloads), pd.concat(named)
+        unseen = self.background.forecast(self.context(workload, moments), self._exposure(workload))
+        forecast = add_chances(unseen, np.concatenate(chances), np.concatenate(rows))
         return forecast, pairs.sort_values(["time", "probability"], ascending=[True, False], ignore_index=True)
 
     def _exposure(self, workload: pd.DataFrame) -> Floats:
@@ -93,10 +100,15 @@ class LstmOnAircraft(AircraftModel):
         return self.lstm.predict(self._informed(moments)[0])
 
     def _informed(self, moments: Moments) -> tuple[Moments, list[str]]:
-        view = self.view(moments)
-        projected = view.pairs[SUMMED].astype(float)
-        ruled = [name for name in SUMMED if not name.startswith("borrowed")]
-        projected[ruled] = np.ceil(projected[ruled])  # one future either has the event or has not
-        sums = projected.groupby(view.moment).sum().reindex(range(len(moments)), fill_value=0)
-        inputs = pd.DataFrame(np.column_stack([self.context(view.workload, moments), sums])).add_prefix("aircraft_")
+        workloads, sums = zip(*((view.workload, _projected_sums(view)) for view in self.views(moments)), strict=True)
+        projected = pd.concat(sums).reindex(range(len(moments)), fill_value=0)
+        inputs = pd.DataFrame(np.column_stack([self.context(pd.concat(workloads), moments), projected]))
+        inputs = inputs.add_prefix("aircraft_")
         return moments.with_columns(inputs), list(inputs)
+
+
+def _projected_sums(view: View) -> pd.DataFrame:
+    projected = view.pairs[SUMMED].astype(float)
+    ruled = [name for name in SUMMED if not name.startswith("borrowed")]
+    projected[ruled] = np.ceil(projected[ruled])  # one future either has the event or has not
+    return projected.groupby(view.moment).sum()

@@ -1,5 +1,6 @@
 """What the aircraft show at some moments."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,28 +21,23 @@ class View:
     workload: pd.DataFrame  # a row for each moment
     pairs: pd.DataFrame  # the features of each candidate pair
     names: pd.DataFrame  # who each pair is, and when and where it would be closest
-    moment: Ints  # of each pair, as a row of `workload`
+    moment: Ints  # of each pair, as a place among all the moments asked for
 
 
-def view_at(sky: Sky, as_of_s: Ints, library: Library, question: Question) -> View:
-    """Worked out a day at a time, to bound the memory."""
-    workloads, pairs, names, moments = [], [], [], []
+def daily_views(sky: Sky, as_of_s: Ints, library: Library, question: Question) -> Iterator[View]:
+    """A day at a time, since the pairs of many weeks take gigabytes."""
     for day_s in np.split(as_of_s, np.flatnonzero(np.diff(as_of_s // DAY_S)) + 1):
         minutes_s = minutes_before(day_s)
         seen = sky.seen_at(minutes_s)
         live = seen.live.take(np.isin(seen.live.as_of_s, day_s) & question.is_near)
         futures = library.futures(live, library.analogues(live, seen.aircraft_names), question.times_s)
         a, b = candidates(live, question, library.level_rate_fpm)
-        workloads.append(workload(sky, seen.live, minutes_s).loc[day_s])
-        pairs.append(describe(live, futures, library, a, b, question))
-        names.append(_name_pairs(seen, live, a, b, question))
-        moments.append(np.searchsorted(as_of_s, live.as_of_s[a]))
-    return View(
-        pd.concat(workloads),
-        pd.concat(pairs, ignore_index=True),
-        pd.concat(names, ignore_index=True),
-        np.concatenate(moments),
-    )
+        yield View(
+            workload(sky, seen.live, minutes_s).loc[day_s],
+            describe(live, futures, library, a, b, question),
+            _name_pairs(seen, live, a, b, question),
+            np.searchsorted(as_of_s, live.as_of_s[a]),
+        )
 
 
 def _name_pairs(seen: Seen, live: Live, a: Ints, b: Ints, question: Question) -> pd.DataFrame:
