@@ -61,7 +61,7 @@ class Run:
     def figure(self, figure: Figure, name: str, caption: str) -> None:
         if self.study.is_simulated:
             figure.text(0, 0, "Simulated data", color=theme.RED, fontweight="bold", va="top")
-        picture, box = BytesIO(), "tight" if self.study.is_simulated else None
+        picture, box = BytesIO(), "tight"  # the layout alone can push a map's label off the edge
         figure.savefig(self._path("figures", f"{name}.svg"), metadata={"Date": None, "Creator": None}, bbox_inches=box)
         figure.savefig(picture, format="png", metadata={"Software": None}, bbox_inches=box)
         self._exhibit("figure", name, caption, {"image/png": picture.getvalue()})
