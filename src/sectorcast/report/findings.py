@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from sectorcast.base.errors import InputError, SectorcastError
+from sectorcast.base.errors import InputError
 from sectorcast.extract.pipeline import Job
-from sectorcast.papers.claim import NOT_TESTABLE
 from sectorcast.report.provenance import inputs_of, provenance_table, read_provenance, record
 from sectorcast.report.session import Place, opened
+from sectorcast.report.verdicts import collect_verdicts
 from sectorcast.study.bundled import chapter_of, is_findings
 
 
@@ -59,8 +59,7 @@ def read_findings(report: Path, made: dict[str, Any]) -> Findings:
         for is_safety in (True, False)
     )
     spots = report / "tables/hot-spots.csv"
-    rows, left_out = ([], {}) if made["settings"].get("brief") else _claims(notes)
-    table = pd.DataFrame(rows, columns=["paper", "claim", "this_data", "verdict", "evidence"])
+    table, left_out = collect_verdicts(notes, made["settings"].get("brief", False))
     hot_spots = pd.read_csv(spots) if spots.exists() else pd.DataFrame()
     return Findings(table, safety, others, hot_spots, left_out, provenance_table(made))
 
@@ -68,26 +67,3 @@ def read_findings(report: Path, made: dict[str, Any]) -> Findings:
 def _notes(notebook: Path) -> list[dict[str, Any]]:
     cells = json.loads(notebook.read_bytes())["cells"]
     return [output.get("metadata", {}) for cell in cells for output in cell.get("outputs", [])]
-
-
-def _claims(notes: dict[Path, list[dict[str, Any]]]) -> tuple[list[tuple[str, ...]], dict[str, str]]:
-    """A row for each claim that has a verdict, and why the others have none."""
-    from sectorcast.papers.claims import CLAIMS  # which loads every model
-
-    said = [verdict for own in notes.values() for note in own for verdict in note.get("verdicts", [])]
-    # A judgement stands, even if some other part of its analysis was impossible. Otherwise the first reason does.
-    judged = [one for one in said if one["verdict"] != NOT_TESTABLE]
-    verdicts = {one["claim"]: one for one in [*reversed(said), *judged]}
-    rows: list[tuple[str, ...]] = []
-    left_out = {}
-    for claim in CLAIMS:
-        if verdict := verdicts.get(claim.words):
-            rows.append((claim.paper, claim.words, verdict["shown"], verdict["verdict"], claim.link))
-        elif chapter := next((path for path in notes if chapter_of(path) == claim.chapter), None):
-            raise SectorcastError(
-                f"{chapter.name} neither judged the claim '{claim.words}' nor said why it could not. Put its "
-                "`show.claim` back; `sectorcast init` writes a fresh copy."
-            )
-        else:
-            left_out[f"the claims of {claim.chapter}"] = "That chapter is not among this study's notebooks."
-    return rows, left_out

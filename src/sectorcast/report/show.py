@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from sectorcast.base.errors import NotAnalysable
 from sectorcast.io.output.publishing import publishing
 from sectorcast.io.output.spreadsheet import write_csv
-from sectorcast.papers.claim import NOT_SUPPORTED, NOT_TESTABLE, SUPPORTED, Claim
+from sectorcast.papers.claim import NOT_TESTABLE, Claim
 from sectorcast.plot import theme
 from sectorcast.report.formatting import POSITIONS, html_table, literal, markdown_table
 from sectorcast.report.session import current
@@ -77,11 +77,9 @@ def keep(whole: pd.DataFrame, name: str) -> None:
 
 def claim(judged: Claim, *evidence: Any) -> None:
     """Judge one of the papers' claims. The findings collect the verdict."""
-    with attempt(f"the claim '{judged.words}'", [judged]):
-        holds, shown = judged.judge(*evidence)
-        verdict = SUPPORTED if holds else NOT_SUPPORTED
-        verdicts = [{"claim": judged.words, "verdict": verdict, "shown": shown}]
-        text(f"*The paper's claim: {judged.words}.* It is **{verdict}** here. {shown}", verdicts=verdicts)
+    from sectorcast.report.verdicts import show_claim  # which shows through this module
+
+    show_claim(judged, *evidence)
 
 
 @contextmanager
