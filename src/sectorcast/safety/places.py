@@ -1,4 +1,4 @@
-"""Cells of latitude and longitude, with their names and local time."""
+"""Places in words, and cells of latitude and longitude with their local time."""
 
 import numpy as np
 import pandas as pd
@@ -28,17 +28,42 @@ def centres_deg(cell: ArrayLike, size_deg: float = CELL_DEG) -> tuple[Floats, Fl
     return (row + 0.5) * size_deg - 90, (column + 0.5) * size_deg - 180
 
 
-def named(cell: ArrayLike, size_deg: float = CELL_DEG) -> pd.DataFrame:
-    """Each cell's centre, and where that is from the nearest airport with an airline code."""
-    north, east = centres_deg(cell, size_deg)
+def in_words(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> list[str]:
+    """Each place by its distance and direction from the nearest airport with an airline code.
+
+    Parameters
+    ----------
+    latitude_deg, longitude_deg : numbers or arrays
+        A place that is missing gives an empty phrase.
+
+    Examples
+    --------
+    >>> in_words([47.6, 47.46], [8.76, 8.55])
+    ['12 NM NE of Zurich (LSZH)', 'Zurich (LSZH)']
+    """
+    north, east = (np.array(degrees, float).ravel() for degrees in (latitude_deg, longitude_deg))
+    is_known = np.isfinite(north + east)
+    north, east = north[is_known], east[is_known]
     nearest = _nearest_airports(north, east)
     bearing_deg, _, away_m = WGS84.inv(nearest["lon"].tolist(), nearest["lat"].tolist(), east.tolist(), north.tolist())
-    places = [
+    phrases = (
         (f"{metres / M_PER_NM:,.0f} NM {COMPASS[round(bearing / 22.5) % 16]} of " * (metres > OVERHEAD_NM * M_PER_NM))
-        + f"{name} ({code})"
-        for bearing, metres, name, code in zip(bearing_deg, away_m, nearest["name"], nearest["icao"], strict=True)
-    ]
-    columns = {"place": pd.array(places, "str"), "airport": nearest["icao"].array}
+        + name
+        for bearing, metres, name in zip(bearing_deg, away_m, airport_names(nearest), strict=True)
+    )
+    return [next(phrases) if known else "" for known in is_known]
+
+
+def airport_names(fields: pd.DataFrame) -> pd.Series:
+    """Short, and with the ICAO code, so that a field is not taken for its town."""
+    codes = (" (" + fields["icao"] + ")").mask(fields["icao"].str.startswith("_"), "")  # the table's own inventions
+    return fields["name"].str.replace(r"( (International|Regional|Municipal))* Airport$", "", regex=True) + codes
+
+
+def named(cell: ArrayLike, size_deg: float = CELL_DEG) -> pd.DataFrame:
+    """Each cell's centre, in words and in degrees."""
+    north, east = centres_deg(cell, size_deg)
+    columns = {"place": pd.array(in_words(north, east), "str"), "airport": _nearest_airports(north, east)["icao"].array}
     return pd.DataFrame(columns | dict(zip(CENTRE, (north, east), strict=True)))
 
 
