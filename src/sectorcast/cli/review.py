@@ -18,15 +18,20 @@ def verify(
     tolerance: Annotated[float, typer.Option(min=0, help="The share by which a number may differ.")] = 0.001,
     overrides: Overrides = None,
 ) -> None:
-    """Rerun a report from its record, and list every number that differs."""
+    """Rerun a report from its record, and list every number, passage and figure that differs."""
     from sectorcast.report.verify import verify_report
 
     folder = report.parent if report.is_file() else report
-    compared, differences = verify_report(folder, parse_overrides(overrides), tolerance)
-    if len(differences):
-        print_table(differences)
-        raise SectorcastError(f"{len(differences):,} of {compared:,} values differ by more than {100 * tolerance:g}%.")
-    typer.echo(f"All {compared:,} values agree within {100 * tolerance:g}%.")
+    found = verify_report(folder, parse_overrides(overrides), tolerance)
+    if found.limits:
+        typer.echo(found.limits)
+    checked, share = f"{found.values:,} values and {found.files:,} files", f"{100 * tolerance:g}%"
+    if len(found.differences):
+        print_table(found.differences)
+        raise SectorcastError(f"{len(found.differences):,} of {checked} differ. Numbers may differ by {share}.")
+    typer.echo(
+        f"All {found.values:,} values agree within {share}, and no difference is found in {found.files:,} files."
+    )
 
 
 def export(

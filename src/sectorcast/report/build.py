@@ -1,6 +1,5 @@
 """A report: extract, run every notebook, and write the page. A study of several cases gets one for each."""
 
-import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,7 +18,7 @@ from sectorcast.report.comparison import compare_cases
 from sectorcast.report.execution import NotebookFailed, execute, notebooks_of
 from sectorcast.report.files import REPORT as KIND
 from sectorcast.report.page import render_comparison, render_page
-from sectorcast.report.provenance import PROVENANCE, inputs_of, record
+from sectorcast.report.provenance import PROVENANCE, inputs_of, record, write_provenance
 from sectorcast.report.session import Place
 from sectorcast.study.cases import study_cases
 from sectorcast.study.study import load_study
@@ -28,9 +27,17 @@ PAGE, FAILED, CHAPTERS = "index.html", "failed.ipynb", "chapters"
 
 
 def build_report(
-    study_name: str, overrides: Mapping[str, Any], quick: bool, out: Path, scheduler: str | None = None
+    study_name: str,
+    overrides: Mapping[str, Any],
+    quick: bool,
+    out: Path,
+    scheduler: str | None = None,
+    made: dict[str, Any] | None = None,
 ) -> Path:
-    """Write the report into `out` and return its page. A failure leaves the last good report in place."""
+    """Write the report into `out` and return its page. A failure leaves the last good report in place.
+
+    A rerun gives the first run's provenance as `made`, so that the two can be compared word for word.
+    """
     cases = study_cases(study_name, overrides)
     studies = [load_study(study_name, case, quick) for case in cases.values()]  # every mistake before any work
     for study in studies:
@@ -43,7 +50,7 @@ def build_report(
     # Each chapter's own record says whether it still holds, so they are kept under one key, until every case is done.
     with alone_in(out), unfinished(out, CHAPTERS, CHAPTERS) as chapters:
         if len(cases) == 1:
-            _build_case(study_name, next(iter(cases.values())), quick, out, chapters, scheduler)
+            _build_case(study_name, next(iter(cases.values())), quick, out, chapters, scheduler, made)
             return out / PAGE
         folders = {}
         for number, (label, case) in enumerate(cases.items(), start=1):
@@ -60,7 +67,13 @@ def build_report(
 
 
 def _build_case(
-    study_name: str, overrides: dict[str, Any], quick: bool, out: Path, chapters: Path, scheduler: str | None
+    study_name: str,
+    overrides: dict[str, Any],
+    quick: bool,
+    out: Path,
+    chapters: Path,
+    scheduler: str | None,
+    made: dict[str, Any] | None = None,
 ) -> None:
     study = load_study(study_name, overrides, quick)
     job, stored, notebooks = Job(*study.sources()), out / "extraction", notebooks_of(study)
@@ -75,10 +88,12 @@ def _build_case(
                 console.print("Extracting")
                 job.run(extraction, scheduler)
             console.print(f"Levels covered: {Extraction(extraction).describe_levels()}")
-            (folder / PROVENANCE).write_text(json.dumps(record(study, quick, inputs_of(job)), indent=2) + "\n")
+            made = made or record(study, quick, inputs_of(job), out)
+            write_provenance(made, folder)  # the findings show it
             place = Place(extraction=extraction.absolute(), report=folder.absolute(), out=chapters.absolute())
             execute(notebooks, study, {"study": study_name, "overrides": overrides, "quick": quick}, place)
             (folder / PAGE).write_text(render_page(folder), "utf-8")
+            write_provenance(made, folder)
             if extraction == kept:
                 require_replaceable(out, KIND, stamps_in(folder))  # so that both are replaced, or neither
                 with publishing(stored, EXTRACTION) as staged:

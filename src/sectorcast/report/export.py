@@ -1,7 +1,6 @@
 """A report for publication: Markdown that reads on a git host, or a PDF. Neither holds a table of positions."""
 
 import base64
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -13,8 +12,10 @@ from sectorcast.report.chapters import Block
 from sectorcast.report.files import MARKDOWN, own_files
 from sectorcast.report.formatting import POSITIONS, literal
 from sectorcast.report.page import read_report
-from sectorcast.report.provenance import PROVENANCE
+from sectorcast.report.paths import made_absolute, made_relative
+from sectorcast.report.provenance import PROVENANCE, read_provenance, write_provenance
 
+README = "README.md"
 PAGE_STYLE = """#set page(paper: "a4", margin: 2cm, numbering: "1")
 #set text(size: 10pt)
 #set par(justify: true)
@@ -29,13 +30,14 @@ PAGE_STYLE = """#set page(paper: "a4", margin: 2cm, numbering: "1")
 
 def export_markdown(report: Path, out: Path) -> None:
     """`sectorcast verify` accepts the result."""
-    with publishing(out, MARKDOWN, ["README.md", PROVENANCE]) as folder:
-        (folder / "README.md").write_text(_markdown(report, folder, for_pandoc=False), "utf-8")
-        shutil.copyfile(report / PROVENANCE, folder / PROVENANCE)
+    with publishing(out, MARKDOWN, [README, PROVENANCE]) as folder:
+        (folder / README).write_text(_markdown(report, folder, for_pandoc=False), "utf-8")
         (folder / "tables").mkdir()
         for path in own_files(report, "tables/*.csv"):
             table = pd.read_csv(path, dtype=str, keep_default_na=False).drop(columns=POSITIONS, errors="ignore")
             table.to_csv(folder / "tables" / path.name, index=False, lineterminator="\n")
+        made = read_provenance(report)
+        write_provenance(made | {"settings": made_relative(made_absolute(made["settings"], report), out)}, folder)
 
 
 def export_pdf(report: Path, out: Path) -> None:
