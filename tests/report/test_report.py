@@ -3,15 +3,14 @@
 import ast
 import json
 import re
-import shutil
 
 import nbformat
 import pandas as pd
 import papermill
 import pytest
+from browsing import OUT_OF_SIGHT, needs_chromium, reading
 from counts import SMALL_LSTM
 from flights import flight, head_on
-from playwright.sync_api import sync_playwright
 
 from sectorcast.base.errors import SectorcastError
 from sectorcast.report.build import build_report
@@ -29,7 +28,7 @@ def report_on(reports, folder, **settings):
 
 
 def prose(page):
-    return re.sub(r"<details>.*?</details>|<svg.*?</svg>|<style>.*?</style>|<[^>]+>", " ", page.read_text(), flags=re.S)
+    return re.sub(r"<(details|svg|style|script)\b.*?</\1>|<[^>]+>", " ", page.read_text(), flags=re.S)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -67,13 +66,13 @@ def test_every_notebook_runs_without_warnings(page):
 
 
 def test_the_page_is_whole_and_offline(page):
-    text = page.read_text()
+    text = re.sub(r"<script>.*?</script>", "", page.read_text(), flags=re.S)
     links = re.findall(r'(?:href|src)="(?!data:)([^"]+)"', text)
     assert len(links) > 40
-    for link in links:
-        assert f'id="{link[1:]}"' in text if link.startswith("#") else (page.parent / link).is_file(), link
-    assert "<script" not in text
+    assert [link for link in links if not (link.startswith("#") and f'id="{link[1:]}"' in text)] == []
     assert not re.search(r"\\(frac|text|sum)", prose(page))
+    assert re.findall(r"<h2[^>]*>(\d)", text) == list("123456")
+    assert "not possible with this data)" not in text[: text.index('id="extraction"')].partition("Chaos paper")[0]
 
 
 def test_users_text_stays_text_and_simulation_is_labelled(page):
@@ -81,7 +80,7 @@ def test_users_text_stays_text_and_simulation_is_labelled(page):
     assert "&lt;i&gt;Title" in text
     assert "&lt;b&gt;$SIM" in text.replace("&lt;B&gt;", "&lt;b&gt;")
     assert "<b>" not in text.lower()
-    assert all("(Simulated study.)" in caption for caption in re.findall(r'<p class="caption.*?</p>', text, re.S))
+    assert all("(Simulated study.)" in caption for caption in re.findall(r"<figcaption.*?</figcaption>", text, re.S))
     assert pd.read_csv(page.parent / "tables/closest-encounters.csv")["callsign_a"].str.startswith("'=").all()
 
 
@@ -133,19 +132,12 @@ def test_notebooks_are_stored_clean(path):
     assert not KNOWN & set().union(*others)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
-def test_in_a_browser_on_a_phone(page):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab, requested, failed = browser.new_page(viewport={"width": 375, "height": 700}), [], []
-        tab.on("request", lambda request: requested.append(request.url))
-        tab.on("requestfailed", lambda request: failed.append(request.url))
-        tab.goto(page.as_uri())
-        assert ([url for url in requested if not url.startswith("data:")], failed) == ([page.as_uri()], [])
-        assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 375
-        assert tab.locator("details[open]").count() == 0 < tab.locator(".formula svg").count()
-        assert tab.locator("h2").first.inner_text() == "Findings"
+@needs_chromium
+@pytest.mark.parametrize("width_px", [390, 1024])
+def test_the_full_page_fits_the_screen(page, tmp_path, width_px):
+    with reading(page, tmp_path, width_px) as tab:
+        assert tab.evaluate(OUT_OF_SIGHT) == []
+        assert tab.locator("#table-claims .verdict").count() == len(pd.read_csv(page.parent / "tables/claims.csv"))
         assert not re.search(r"\$\$|\\[a-z]{3,}", tab.inner_text("main"))
 
 

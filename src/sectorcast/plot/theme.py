@@ -16,14 +16,15 @@ from numpy.typing import NDArray
 PALETTE = sns.color_palette("colorblind")
 BLUE, ORANGE, GREEN, RED, PURPLE = PALETTE[:5]
 GREY, INK = "#8a939b", "#1d2329"
-WIDTH_IN = 9
+WIDTH_IN, DPI = 9, 120
+NARROW_IN = 4.2  # a figure of this width is legible whole on a phone
 
 
 @contextmanager
 def themed() -> Iterator[None]:
     """For the block or the decorated function only, so that a user's own figures keep their style."""
     settings = {
-        "savefig.dpi": 120,
+        "savefig.dpi": DPI,
         "svg.hashsalt": "sectorcast",
         "text.parse_math": False,  # a dollar sign in a callsign is not maths
         "grid.color": "#e6e9ec",
@@ -60,6 +61,18 @@ def panels(rows: int = 1, columns: int = 1, height_in: float = 3.4, **options: o
     return figure, np.asarray(figure.subplots(rows, columns, squeeze=False, **options))  # type: ignore[call-overload]
 
 
+@themed()
+def narrowed(figure: Figure) -> Figure:
+    """The same map, redrawn so narrow that a phone shows all of it."""
+    axes = figure.axes[0]
+    shape = axes.get_data_ratio() * (1 if isinstance(aspect := axes.get_aspect(), str) else aspect)
+    figure.set_size_inches(NARROW_IN, float(np.clip(shape, 0.5, 1.2)) * (NARROW_IN - 0.6) + 1)
+    for legend in list(figure.legends):
+        legend.remove()
+        legend_above(figure, axes, most_columns=2)
+    return figure
+
+
 def time_axis(axes: Axes, most_ticks: int = 9, index: pd.Index | None = None) -> None:
     """An `index` without dates counts periods."""
     if not isinstance(index, pd.DatetimeIndex | None):
@@ -70,6 +83,6 @@ def time_axis(axes: Axes, most_ticks: int = 9, index: pd.Index | None = None) ->
     axes.set_xlabel("Time (UTC)")
 
 
-def legend_above(figure: Figure, axes: Axes) -> None:
+def legend_above(figure: Figure, axes: Axes, most_columns: int = 5) -> None:
     handles, labels = axes.get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 5))
+    figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), most_columns))

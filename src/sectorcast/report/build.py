@@ -62,7 +62,7 @@ def build_report(
             (folder / "tables").mkdir()
             for name, table in tables.items():
                 write_csv(table, folder / "tables" / f"{name}.csv")
-            (folder / PAGE).write_text(render_comparison(studies, quick, folders, tables), "utf-8")
+            (folder / PAGE).write_text(render_comparison(studies, quick, folders, tables, folder), "utf-8")
     return out / PAGE
 
 

@@ -11,11 +11,13 @@ from sectorcast.io.output.publishing import publishing
 from sectorcast.report.chapters import Block
 from sectorcast.report.files import MARKDOWN, own_files
 from sectorcast.report.formatting import POSITIONS, literal
+from sectorcast.report.links import link_events
 from sectorcast.report.page import read_report
 from sectorcast.report.paths import made_absolute, made_relative
 from sectorcast.report.provenance import PROVENANCE, read_provenance, write_provenance
 
 README = "README.md"
+FULL_WIDTH_PX = 800  # a narrower figure takes only its share of a PDF's page
 PAGE_STYLE = """#set page(paper: "a4", margin: 2cm, numbering: "1")
 #set text(size: 10pt)
 #set par(justify: true)
@@ -60,6 +62,7 @@ def _markdown(report: Path, folder: Path, for_pandoc: bool) -> str:
     title, notices, blocks = read_report(report)
     if not blocks:
         raise InputError(f"{report} has no executed notebooks. Give a folder that `sectorcast report` wrote.")
+    link_events(blocks, held=())
     (folder / "figures").mkdir()
     for block in blocks:
         if block.kind == "figure":
@@ -75,7 +78,9 @@ def _block(block: Block, for_pandoc: bool) -> str:
     if block.kind == "heading":
         return f"{'#' * block.level} {block.text} " + (f"{{#{block.anchor}}}" if for_pandoc else anchor)
     if block.kind == "figure":
-        return f"![{block.label}](figures/{block.name}.png)\n\n{caption}"
+        share = min(block.details.get("width", FULL_WIDTH_PX) / FULL_WIDTH_PX, 1)
+        image = f"![{literal(block.details.get('alt', block.label))}](figures/{block.name}.png)"
+        return f"{image}{f'{{width={share:.0%}}}' * for_pandoc}\n\n{caption}"
     if block.kind == "table":
         link = "" if for_pandoc else f" [CSV](tables/{block.name}.csv)"
         return f"{caption}{link}\n\n{block.content['text/markdown']}"

@@ -15,6 +15,8 @@ from sectorcast.report.session import Place, opened
 from sectorcast.report.verdicts import collect_verdicts
 from sectorcast.study.bundled import chapter_of, is_findings
 
+SAFETY_TABLES = ("collision-risk", "hot-spots", "trend")
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -24,6 +26,7 @@ class Findings:
     hot_spots: pd.DataFrame  # empty if the safety chapter found none
     left_out: dict[str, str]  # the claims of chapters that are not in this report
     provenance: pd.DataFrame
+    tables: dict[str, pd.DataFrame]  # those of `SAFETY_TABLES` that the safety chapter saved
 
 
 def gather() -> Findings:
@@ -58,10 +61,10 @@ def read_findings(report: Path, made: dict[str, Any]) -> Findings:
         ]
         for is_safety in (True, False)
     )
-    spots = report / "tables/hot-spots.csv"
     table, left_out = collect_verdicts(notes, made["settings"].get("brief", False))
-    hot_spots = pd.read_csv(spots) if spots.exists() else pd.DataFrame()
-    return Findings(table, safety, others, hot_spots, left_out, provenance_table(made))
+    tables = {path.stem: pd.read_csv(path) for path in report.glob("tables/*.csv") if path.stem in SAFETY_TABLES}
+    hot_spots = tables.get("hot-spots", pd.DataFrame())
+    return Findings(table, safety, others, hot_spots, left_out, provenance_table(made), tables)
 
 
 def _notes(notebook: Path) -> list[dict[str, Any]]:

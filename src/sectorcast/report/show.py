@@ -11,12 +11,14 @@ import pandas as pd
 from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
+from PIL import Image
 
 from sectorcast.base.errors import NotAnalysable
 from sectorcast.io.output.publishing import publishing
 from sectorcast.io.output.spreadsheet import write_csv
 from sectorcast.papers.claim import NOT_TESTABLE, Claim
 from sectorcast.plot import theme
+from sectorcast.report.alternatives import describe_figure
 from sectorcast.report.formatting import POSITIONS, html_table, literal, markdown_table
 from sectorcast.report.session import current
 from sectorcast.safety.wording import BY_MEASURE
@@ -44,13 +46,16 @@ def figure(drawn: Figure, name: str, caption: str) -> None:
     if _is_simulated():
         drawn.text(0, 0, "Simulated data", color=theme.RED, fontweight="bold", va="top")
     picture, box = BytesIO(), "tight"
+    sharpness = 2 if drawn.get_figwidth() <= theme.NARROW_IN else 1
     with theme.themed():
         _save(
             f"figures/{name}.svg",
             lambda path: drawn.savefig(path, metadata={"Date": None, "Creator": None}, bbox_inches=box),
         )
-        drawn.savefig(picture, format="png", metadata={"Software": None}, bbox_inches=box)
-    _exhibit("figure", name, caption, {"image/png": picture.getvalue()})
+        drawn.savefig(picture, format="png", metadata={"Software": None}, bbox_inches=box, dpi=sharpness * theme.DPI)
+        alternative = describe_figure(drawn)
+    width_px = Image.open(picture).width // sharpness
+    _exhibit("figure", name, caption, {"image/png": picture.getvalue()}, alt=alternative, width=width_px)
 
 
 def table(whole: pd.DataFrame, name: str, caption: str, shown: pd.DataFrame | None = None) -> None:
@@ -58,7 +63,7 @@ def table(whole: pd.DataFrame, name: str, caption: str, shown: pd.DataFrame | No
 
     >>> import sectorcast as sc
     >>> sc.show.table(sc.score([1, 2], [1, 2]), "scores", "A perfect forecast.")  # doctest: +ELLIPSIS
-    | periods | MAE | RMSE |
+    | Periods | MAE | RMSE |
     ...
     | 2 | 0 | 0 |
     A perfect forecast.
@@ -117,10 +122,10 @@ def _note(heading: str, reason: str, verdicts: list[dict[str, str]]) -> None:
         text(f"> **{literal(heading)}** {literal(reason)}", verdicts=verdicts)
 
 
-def _exhibit(kind: str, name: str, caption: str, content: dict[str, Any]) -> None:
+def _exhibit(kind: str, name: str, caption: str, content: dict[str, Any], **image: Any) -> None:
     """The report reads the metadata; the caption's own output is for JupyterLab."""
     caption += " (Simulated study.)" * _is_simulated()
-    _display(content, {"exhibit": {"kind": kind, "name": name, "caption": caption}})
+    _display(content, {"exhibit": {"kind": kind, "name": name, "caption": caption, **image}, "image/png": image})
     _display({"text/html": f"<p><em>{html.escape(caption)}</em></p>", "text/plain": caption}, {"caption": True})
 
 

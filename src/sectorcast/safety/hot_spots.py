@@ -15,7 +15,7 @@ CHANCE = 0.05
 LEAST_HOURS = 0.1  # a conflict may be projected into a cell in which next to nothing was flown
 CAPTION = (
     "Hot spots: the quarter-degree cells that most exceed the weight that their traffic explains, and those with the "
-    "most conflicts. The rate is of apparent losses and potential conflicts together."
+    "most conflicts. The rate is of apparent losses and potential conflicts together, and each event counts once."
 )
 SHOWN = ["place", "losses", "conflicts", "flight_hours", RATE, "weight", "expected_weight", "beyond_chance"]
 

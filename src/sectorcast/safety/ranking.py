@@ -11,7 +11,7 @@ from sectorcast.safety.exposure import require_extraction
 
 SAME_ENCOUNTER_S = 60
 ALERTS = {"near collision": "near_collision", "RA conditions met": "tcas == 'RA'", "TA conditions met": "tcas == 'TA'"}
-KINDS = {"loss": "apparent loss", "passing": "passing", "conflict": "projected conflict"}
+KINDS = {"loss": "apparent loss", "passing": "passing", "conflict": "potential conflict"}
 
 
 def worst_encounters(data: Extraction, most: int | None = None) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from sectorcast.safety.counts import count_interval
 from sectorcast.safety.exposure import exposure, in_rvsm, levels, rated_events
 from sectorcast.safety.places import cells, centres_deg, named
 from sectorcast.stats.printing import Printed
+from sectorcast.stats.rounding import readable
 
 RISK = "risk_per_flight_hour"
 FIGURES = [RISK, "low", "high"]
@@ -60,9 +61,9 @@ class CollisionRisk(Printed):
     @property
     def assumptions(self) -> list[str]:
         return [
-            f"Pz, the chance that aircraft on adjacent levels are at one height, is {self.pz:.2g}. It is assumed: "
-            "reported altitude cannot show altimetry error. The risk is in proportion to it, and the interval leaves "
-            "out its uncertainty.",
+            f"Pz, the chance that aircraft on adjacent levels are at one height, is {readable(self.pz)}. It is "
+            "assumed: reported altitude cannot show altimetry error. The risk is in proportion to it, and the interval "
+            "leaves out its uncertainty.",
             f"An aircraft is a cylinder {reich.DIAMETER_NM} NM across and {reich.HEIGHT_NM} NM high, and a pair drifts "
             f"vertically at {reich.VERTICAL_SPEED_KT} kt.",
             "Only level aircraft on adjacent levels from FL290 to FL410 count. This is the technical risk: it leaves "
@@ -71,19 +72,19 @@ class CollisionRisk(Printed):
         ]
 
     def describe(self) -> str:
-        hours = self.table["flight_hours"].iloc[0]
+        hours, target = f"{self.table['flight_hours'].iloc[0]:,.1f}", readable(self.target)
         needed = f"{self.flight_hours_needed:,.0f} flight hours from FL290 to FL410"
         if self.reason:
             return (
-                f"No vertical collision risk can be given: {self.reason}. Showing that the target of {self.target:.2g} "
-                f"is met takes at least {needed}; the data has {hours:,.1f}."
+                f"No vertical collision risk can be given: {self.reason}. Showing that the target of {target} "
+                f"is met takes at least {needed}; the data has {hours}."
             )
-        judged = f"That is {self.verdict} of {self.target:.2g}."
+        judged = f"That is {self.verdict} of {target}."
         if self.verdict == UNDECIDED:
-            judged = f"The data is too thin to tell that from the target of {self.target:.2g}: it takes about {needed}."
+            judged = f"The data is too thin to tell that from the target of {target}: it takes about {needed}."
         return (
-            f"Vertical collision risk is {float(self):.1e} a flight hour (95% interval {self.low:.1e} to "
-            f"{self.high:.1e}) over {hours:,.1f} flight hours, with Pz assumed to be {self.pz:.2g}. {judged}"
+            f"Vertical collision risk is {readable(float(self))} a flight hour (95% interval {readable(self.low)} to "
+            f"{readable(self.high)}) over {hours} flight hours, with Pz assumed to be {readable(self.pz)}. {judged}"
         )
 
     def summary(self) -> pd.DataFrame:
@@ -99,11 +100,10 @@ class CollisionRisk(Printed):
 
 
 def spelt(table: pd.DataFrame) -> pd.DataFrame:
-    forms = dict.fromkeys(FIGURES, "{:.1e}") | {"share": "{:.0%}", "flight_hours": "{:,.1f}", "radius_nm": "{:g}"}
-    text = {name: table[name].map(form.format, na_action="ignore") for name, form in forms.items() if name in table}
-    return table.assign(
-        **{name: column.astype("str").fillna("").replace("0.0e+00", "0") for name, column in text.items()}
-    )
+    forms = {"share": "{:.0%}".format, "flight_hours": "{:,.1f}".format, "radius_nm": "{:g}".format}
+    forms |= dict.fromkeys(FIGURES, readable)
+    text = {name: table[name].map(form, na_action="ignore") for name, form in forms.items() if name in table}
+    return table.assign(**{name: column.astype("str").fillna("") for name, column in text.items()})
 
 
 def collision_risk(data: Extraction, pz: float = reich.PZ, target: float = reich.TECHNICAL_TARGET) -> CollisionRisk:
