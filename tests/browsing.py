@@ -11,7 +11,7 @@ needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs 
 OUT_OF_SIGHT = """[
     document.documentElement,
     ...document.querySelectorAll(".table, .formula, .cue[hidden] + .picture"),
-].filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.parentNode.id || box.outerHTML.slice(0, 80))"""
+].filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.closest("[id]")?.id ?? "the page")"""
 
 
 @contextmanager

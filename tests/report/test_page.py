@@ -73,7 +73,7 @@ def test_every_table_and_figure_downloads_from_the_page_alone(page, tmp_path):
 @needs_chromium
 def test_without_scripts_or_sight(page, tmp_path):
     with reading(page, tmp_path, 390, java_script_enabled=False) as tab:
-        assert tab.locator("html").bounding_box()["width"] <= 390
+        assert tab.locator("#table-key-figures tr").last.bounding_box()["width"] <= 390
         assert "Flight level" in tab.get_attribute("#figure-rates-by-level img", "alt")
         assert tab.locator(".maths svg").count() == tab.locator(".maths math").count() > 0
         fold = tab.locator("details", has_text="Code: sc.collision_risk")

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from sectorcast.extract.folder import AERODROME, Extraction
+from sectorcast.airspace.context import AERODROME
+from sectorcast.extract.folder import Extraction
 from sectorcast.report.formatting import literal, mention
 from sectorcast.safety import ranking, wording
 from sectorcast.safety.places import in_words

@@ -49,7 +49,7 @@ def _definition(*dotted: str) -> tuple[str, str] | None:
 
 
 def _imports(tree: ast.AST) -> dict[str, str]:
-    names = {}
+    names: dict[str, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom | ast.Import):
             start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""

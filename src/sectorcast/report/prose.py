@@ -28,4 +28,4 @@ def _drawn(formula: ziamath.Math, style: str) -> str:
     """A screen reader is given the MathML in place of the drawing."""
     drawing = formula.svg().replace("<svg ", f'<svg aria-hidden="true"{style} ', 1)
     spoken = ET.tostring(formula.mathml, encoding="unicode", short_empty_elements=False)
-    return f'<span class="maths" role="math">{drawing}<span class="spoken">{spoken}</span></span>'
+    return f'<span class="maths" role="math">{drawing}<span class="spoken"><math>{spoken}</math></span></span>'

@@ -101,8 +101,11 @@ class CollisionRisk(Printed):
 
 def spelt(table: pd.DataFrame) -> pd.DataFrame:
     forms = {"share": "{:.0%}".format, "flight_hours": "{:,.1f}".format, "radius_nm": "{:g}".format}
-    forms |= dict.fromkeys(FIGURES, readable)
-    text = {name: table[name].map(form, na_action="ignore") for name, form in forms.items() if name in table}
+    text = {
+        name: table[name].map(forms.get(name, readable), na_action="ignore")
+        for name in [*FIGURES, *forms]
+        if name in table
+    }
     return table.assign(**{name: column.astype("str").fillna("") for name, column in text.items()})
 
 
