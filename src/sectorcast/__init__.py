@@ -25,6 +25,7 @@ if _typing.TYPE_CHECKING:
     from sectorcast.forecast.model import Model, PointModel
     from sectorcast.forecast.moments import Moments
     from sectorcast.forecast.scoring import score
+    from sectorcast.plot.viewer.page import view
     from sectorcast.report import show
     from sectorcast.report.session import open_study
     from sectorcast.safety.change import rate_ratio, trend
@@ -40,7 +41,7 @@ __all__ = [
     "Extraction", "Forecast", "InputError", "Model", "ModelError", "Moments", "NotAnalysable", "PointModel",
     "SectorcastError", "backtest", "chaos", "clean", "collision_risk", "count", "encounters", "example_traffic",
     "hot_spots", "lag_curve", "load", "measure", "open_study", "outlook", "plot", "rate_ratio", "rates", "read",
-    "resample", "score", "show", "to_geojson", "to_kml", "trend", "worst_encounters",
+    "resample", "score", "show", "to_geojson", "to_kml", "trend", "view", "worst_encounters",
 ]  # fmt: skip
 _PACKAGES = {"chaos": "chaos", "plot": "plot", "show": "report.show"}
 _HOMES = {
@@ -54,6 +55,7 @@ _HOMES = {
     "forecast.model": ["Model", "PointModel"],
     "forecast.moments": ["Moments"],
     "forecast.scoring": ["score"],
+    "plot.viewer.page": ["view"],
     "report.session": ["open_study"],
     "safety.change": ["rate_ratio", "trend"],
     "safety.gis.writing": ["to_geojson", "to_kml"],

@@ -6,9 +6,10 @@ import typing as _typing
 from sectorcast.plot.chaos_fault_tree import fault_tree
 from sectorcast.plot.correlation import by_scale, coefficients, lag_curve, overlay, whitened_curve
 from sectorcast.plot.coverage import coverage
-from sectorcast.plot.maps import encounter, encounters, tracks
+from sectorcast.plot.maps import tracks
 from sectorcast.plot.measures import conflict_split, separation_zone, series, vertical_threshold
 from sectorcast.plot.safety import collision_risk, hot_cells, rates
+from sectorcast.plot.stills import encounter, encounters
 
 __all__ = [
     "by_scale", "coefficients", "collision_risk", "conflict_split", "coverage", "denoised_series", "denoising_errors",

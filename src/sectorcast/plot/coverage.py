@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import shapely
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from sectorcast.base.times import to_timestamps
 from sectorcast.base.units import FT_PER_FLIGHT_LEVEL, HOUR_S
 from sectorcast.extract.folder import Extraction
-from sectorcast.plot.maps import around
-from sectorcast.plot.theme import BLUE, GREY, INK, legend_above, panels, themed, time_axis
+from sectorcast.plot.geography import around, aspect, backdrop, framing
+from sectorcast.plot.maps import DETAIL, draw_ground
+from sectorcast.plot.theme import BLUE, GREY, legend_above, panels, themed, time_axis
 
 MOST_POINTS = 400_000
 TIME_BINS = 300
@@ -46,22 +46,19 @@ def coverage(extraction: Extraction) -> Figure:
 
     centre_deg = float(np.angle(np.exp(1j * np.radians(sample["longitude"])).mean(), deg=True))
     places = around(sample["longitude"].to_numpy(), centre_deg), sample["latitude"].to_numpy()
-    aspect = 1 / max(np.cos(np.radians(sample["latitude"].median())), 0.1)
-    cell_deg = max(np.ptp(places[0]), np.ptp(places[1]) * aspect, 0.01) / CELLS_ACROSS
+    stretch = aspect(sample["latitude"].median())
+    cell_deg = max(np.ptp(places[0]), np.ptp(places[1]) * stretch, 0.01) / CELLS_ACROSS
     edges = [
         np.arange(degrees.min() - step / 2, degrees.max() + step, step)
-        for degrees, step in zip(places, (cell_deg, cell_deg / aspect), strict=True)
+        for degrees, step in zip(places, (cell_deg, cell_deg / stretch), strict=True)
     ]
     weights = np.full(len(sample), every)
     cells = plan.hist2d(*places, bins=edges, weights=weights, norm=LogNorm(), cmap="viridis_r", rasterized=True)[3]
     figure.colorbar(cells, ax=plan, label="Reports in each cell", shrink=0.8, format="{x:,.0f}").minorticks_off()
-    rings = shapely.get_rings(shapely.get_parts(extraction.sector.outlines)) if extraction.sector.outlines else []
-    for ring in rings:
-        longitude, latitude = shapely.get_coordinates(ring).T
-        plan.plot(around(longitude, centre_deg), latitude, color=INK, linewidth=1)
-    plan.autoscale()
+    west, south, east, north = bounds = framing(np.column_stack(places), extraction.sector, centre_deg)
+    draw_ground(plan, backdrop(bounds, extraction.sector, DETAIL))
+    plan.set(xlim=(west, east), ylim=(south, north), aspect=stretch)
     plan.set(xlabel="Longitude (°E)", ylabel="Latitude (°N)")
-    plan.set_aspect(aspect, adjustable="datalim")
     plan.locator_params(nbins=6)
 
     level = sample["altitude_ft"].dropna() / FT_PER_FLIGHT_LEVEL

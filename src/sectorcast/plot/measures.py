@@ -64,7 +64,7 @@ def vertical_threshold(counts: pd.Series, rules: Rules) -> Figure:
     }
     for label, (vertical_ft, colour) in marks.items():
         axes.axvline(vertical_ft, color=colour, linestyle="--", label=label)
-    axes.set(xlabel="Vertical threshold (ft)", ylabel="Pairs counted, summed over periods")
+    axes.set(xlabel="Vertical threshold (ft)", ylabel="Pairs, summed over periods")
     legend_above(figure, axes)
     return figure
 

@@ -12,7 +12,8 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, NullLocator
 
 from sectorcast.base.errors import InputError, NotAnalysable
 from sectorcast.extract.folder import Extraction
-from sectorcast.plot.maps import around, draw_airspace
+from sectorcast.plot.geography import around
+from sectorcast.plot.maps import draw_airspace
 from sectorcast.plot.theme import BLUE, GREY, INK, ORANGE, RED, legend_above, panels, themed, time_axis
 from sectorcast.safety.exposure import rated_events
 from sectorcast.safety.places import CELL_DEG
@@ -68,7 +69,7 @@ def rates(table: pd.DataFrame, kinds: Sequence[str] = ("Losses", "Potential conf
         top = 1.08 * np.nan_to_num((full if len(full) else seen)["high"].max(), nan=1)
         beyond = own.loc[(own["events"] > 0) & ~(own[RATE] <= top), by]
         axes.plot(beyond, np.full(len(beyond), top), "^", color=BLUE, markersize=5, clip_on=False, in_layout=False)
-        axes.set(ylabel="Per 100 h", ylim=(-0.04 * top, top))
+        axes.set(ylabel="Events per 100 h", ylim=(-0.04 * top, top))
         axes.set_title(own["kind"].iloc[0], loc="left")
     flown, axes = table.drop_duplicates(by), rows[-1, 0]
     axes.bar(flown[by], flown["flight_hours"], width=8 if by == "level" else 0.8, color=GREY, linewidth=0)
@@ -115,7 +116,7 @@ def hot_cells(data: Extraction, spots: pd.DataFrame) -> Figure:
         corner = float(around(spot.cell_east_deg, centre_deg)) - CELL_DEG / 2, spot.cell_north_deg - CELL_DEG / 2
         label = "Hottest cells" * (number == 1)
         axes.add_patch(Rectangle(corner, CELL_DEG, CELL_DEG, fill=False, color=INK, label=label, zorder=4))
-        top_left = corner[0], corner[1] + CELL_DEG
+        top_left = max(corner[0], axes.get_xlim()[0]), min(corner[1] + CELL_DEG, axes.get_ylim()[1])
         name = axes.annotate(str(number), top_left, (2, -2), textcoords="offset points", va="top", fontweight="bold")
         name.set(zorder=5, path_effects=[withStroke(linewidth=2.5, foreground="white")])
     legend_above(figure, axes)

@@ -46,18 +46,18 @@ def in_words(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> list[str]:
     north, east = north[is_known], east[is_known]
     nearest = _nearest_airports(north, east)
     bearing_deg, _, away_m = WGS84.inv(nearest["lon"].tolist(), nearest["lat"].tolist(), east.tolist(), north.tolist())
+    # The code keeps a field from being taken for its town. Those with an underscore are the table's own inventions.
+    codes = (" (" + nearest["icao"] + ")").mask(nearest["icao"].str.startswith("_"), "")
     phrases = (
         (f"{metres / M_PER_NM:,.0f} NM {COMPASS[round(bearing / 22.5) % 16]} of " * (metres > OVERHEAD_NM * M_PER_NM))
         + name
-        for bearing, metres, name in zip(bearing_deg, away_m, airport_names(nearest), strict=True)
+        for bearing, metres, name in zip(bearing_deg, away_m, short_names(nearest["name"]) + codes, strict=True)
     )
     return [next(phrases) if known else "" for known in is_known]
 
 
-def airport_names(fields: pd.DataFrame) -> pd.Series:
-    """Short, and with the ICAO code, so that a field is not taken for its town."""
-    codes = (" (" + fields["icao"] + ")").mask(fields["icao"].str.startswith("_"), "")  # the table's own inventions
-    return fields["name"].str.replace(r"( (International|Regional|Municipal))* Airport$", "", regex=True) + codes
+def short_names(airport_names: pd.Series) -> pd.Series:
+    return airport_names.str.replace(r" \(.*?\)|( (International|Regional|Municipal))* Airport$", "", regex=True)
 
 
 def named(cell: ArrayLike, size_deg: float = CELL_DEG) -> pd.DataFrame:
