@@ -151,7 +151,8 @@ def lab(tmp_path):
 def test_in_jupyterlab(browser, data, lab, tmp_path):
     cells = [
         nbformat.v4.new_markdown_cell("[the second](#event-4)"),
-        nbformat.v4.new_code_cell(f"import sectorcast as sc\nsc.view(sc.load({str(data.folder)!r}))"),
+        nbformat.v4.new_code_cell(f"import sectorcast as sc\ndata = sc.load({str(data.folder)!r})\nsc.view(data)"),
+        nbformat.v4.new_code_cell("sc.show.table(data.events[['rank', 'aircraft_a']], 'events', 'Events.')"),
     ]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "own.ipynb")
@@ -165,7 +166,9 @@ def test_in_jupyterlab(browser, data, lab, tmp_path):
     expect(tab.locator("#title")).to_contain_text("4. Passing")
     expect(tab.locator("#time")).to_be_in_viewport()
     tab.locator("#search").press_sequentially("bad")  # each is one of the notebook's shortcuts
-    assert (tab.locator("#search").input_value(), tab.locator(".jp-Cell").count()) == ("bad", 2)
+    assert (tab.locator("#search").input_value(), tab.locator(".jp-Cell").count()) == ("bad", 3)
     tab.locator("#search").fill("")
     tab.locator("tbody tr[aria-current=true]").press("ArrowUp")
     expect(tab.locator("#title")).to_contain_text("1. Apparent loss")
+    tab.locator("[data-event='5']").click()
+    expect(tab.locator("#title")).to_contain_text("5. Apparent loss")

@@ -11,7 +11,7 @@ from sectorcast.airspace.sector import Sector
 from sectorcast.plot.geography import airports_within, backdrop
 from sectorcast.plot.replay import replays
 from sectorcast.plot.viewer import listing, page
-from sectorcast.report.viewer import mentions, without_viewer
+from sectorcast.report.viewer import mentions
 
 ANYWHERE = Sector((), 0)
 
@@ -104,11 +104,9 @@ def test_mistakes_are_named(busy, call, message):
         call(busy)
 
 
-def test_an_export_keeps_the_words_of_a_link_and_nothing_of_a_viewer(busy):
+def test_a_mention_names_its_event_and_keeps_a_callsign_as_text(busy):
     said = mentions(sc.worst_encounters(busy, 1).assign(callsign_a="[a](b)<i>"))
-    assert said.startswith("- [Event 1](#event-1): ") and "<i>" not in said and "[a]" not in said
-    assert without_viewer(said).startswith("- Event 1: ")
-    assert without_viewer(sc.view(busy, 1).html) == ""
+    assert said.startswith('- <span data-event="1">Rank 1</span>: ') and "<i>" not in said and "[a]" not in said
 
 
 def test_learnt_routes_are_drawn_only_when_asked_for(busy):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sectorcast.base.errors import InputError, SectorcastError
 from sectorcast.io.output.publishing import publishing
+from sectorcast.plot.viewer.page import MARK
 from sectorcast.report.chapters import Block
 from sectorcast.report.files import MARKDOWN, own_files
 from sectorcast.report.formatting import POSITIONS, literal
@@ -15,7 +16,6 @@ from sectorcast.report.links import link_events
 from sectorcast.report.page import read_report
 from sectorcast.report.paths import made_absolute, made_relative
 from sectorcast.report.provenance import PROVENANCE, read_provenance, write_provenance
-from sectorcast.report.viewer import without_viewer
 
 README = "README.md"
 FULL_WIDTH_PX = 800  # a narrower figure takes only its share of a PDF's page
@@ -69,7 +69,8 @@ def _markdown(report: Path, folder: Path, for_pandoc: bool) -> str:
         if block.kind == "figure":
             (folder / "figures" / f"{block.name}.png").write_bytes(base64.b64decode(block.content["image/png"]))
     contents = "\n".join(f"- [{block.text}](#{block.anchor})" for block in blocks if block.level == 2)
-    parts = filter(None, (without_viewer(_block(block, for_pandoc)) for block in blocks if block.kind != "code"))
+    # A viewer holds positions, whichever cell shows it.
+    parts = [_block(block, for_pandoc) for block in blocks if block.kind != "code" and MARK not in block.text]
     return "\n\n".join([f"# {literal(title)}", *notices, contents, *parts]) + "\n"
 
 

@@ -1,6 +1,5 @@
-"""The encounter viewer in a chapter, and links to its events. Exports, which hold no positions, leave both out."""
+"""The encounter viewer in a chapter, and links to its events."""
 
-import re
 from typing import Any
 
 import pandas as pd
@@ -8,13 +7,11 @@ from IPython.display import display
 
 from sectorcast.extract.folder import Extraction
 from sectorcast.plot.replay import names
-from sectorcast.plot.viewer.page import MARK, view
-from sectorcast.report.formatting import literal
+from sectorcast.plot.viewer.page import view
+from sectorcast.report.formatting import literal, mention
 from sectorcast.report.session import current
 from sectorcast.safety.places import in_words
 from sectorcast.safety.ranking import KINDS
-
-EVENT_LINK = re.compile(r"\[([^\[\]]*)\]\(#event-\d+\)")
 
 
 def show_viewer(data: Extraction, *mentioned: pd.DataFrame) -> None:
@@ -29,11 +26,6 @@ def mentions(events: pd.DataFrame) -> str:
     return "\n".join(f"- {_mention(*one)}" for one in zip(events.itertuples(), places, strict=True))
 
 
-def without_viewer(markdown: str) -> str:
-    """A piece of a report as an export has it. A viewer that a reader's own cell shows goes too."""
-    return "" if MARK in markdown else EVENT_LINK.sub(r"\1", markdown)
-
-
 def _mention(event: Any, place: str) -> str:
     pair = literal(" and ".join(names(event)))
-    return f"[Event {event.rank:.0f}](#event-{event.rank:.0f}): {KINDS[event.kind]} of {pair}, {literal(place)}."
+    return f"{mention(event.rank, f'Rank {event.rank:.0f}')}: {KINDS[event.kind]} of {pair}, {literal(place)}."

@@ -147,6 +147,7 @@ def _html(content: dict[str, Any], scenes: dict[int, str]) -> str:
     return (
         f"{MARK}{anchors}<div><p>The encounter viewer needs scripts. In JupyterLab, run "
         "this cell, or trust the notebook.</p></div>\n"
+        "<style>.jp-Notebook [data-event] { color: #0160a0; text-decoration: underline; cursor: pointer }</style>\n"
         f"<script>{charts.library()}</script>\n<script>(() => {{\n"
         f'const Bokeh = window.Bokeh["{charts.VERSION}"];\n{"".join(map(_asset, SCRIPTS))}'
         f'start(document.currentScript, "{packing.packed(content)}", {{\n{replays_js}}});\n}})();</script></div>'

@@ -1,4 +1,5 @@
 // Starts the viewer, and opens events from the list, from the address and from any link to #event-RANK.
+// A notebook's tables mark their mentions with data-event, which the report's page turns into such links.
 
 async function start(script, packedContent, scenes) {
   const host = script.parentNode.querySelector("div");
@@ -31,13 +32,13 @@ async function start(script, packedContent, scenes) {
     load(event, scene);
     if (scroll) $("event").scrollIntoView({ block: scroll });
     if (scroll === "start") $("event").focus({ preventScroll: true });
-    host.dataset.event = rank;
   }
 
   const rankIn = (address) => [Number(/#event-(\d+)$/.exec(address)?.[1])].find((rank) => byRank.has(rank));
   // In a page the browser follows the link too, so that Back returns to it. JupyterLab must not.
   document.addEventListener("click", (click) => {
-    const path = click.composedPath(), rank = rankIn(path.find((node) => node.tagName === "A")?.getAttribute("href"));
+    const path = click.composedPath(), link = path.find((node) => node.tagName === "A" || node.dataset?.event);
+    const rank = rankIn(link?.getAttribute("href") ?? `#event-${link?.dataset.event}`);
     const viewer = path.find((node) => node.className === "encounter-viewer"), pane = host.closest(".jp-Notebook");
     if (!rank || !host.isConnected || click.ctrlKey || click.metaKey || (viewer && !viewer.contains(host)) || (pane && !path.includes(pane))) return;
     if (pane || viewer) {
