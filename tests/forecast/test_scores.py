@@ -41,4 +41,4 @@ def test_diebold_mariano_keeps_its_size_and_has_power():
 def test_a_steady_gap_within_the_luck_of_training_is_not_significant():
     gap = 0.001 + np.random.default_rng(0).normal(0, 1e-4, 300)
     assert diebold_mariano(gap, 1)[1] < 1e-9
-    assert diebold_mariano(gap, 1, seed_variance=0.001**2)[1] == pytest.approx(0.32, abs=0.01)
+    assert diebold_mariano(gap, 1, seed_variance=0.001**2)[1] == pytest.approx(2 * stats.t.sf(1, 11), abs=0.01)

@@ -96,7 +96,8 @@ def test_the_bootstrap_draws_whole_blocks_around_a_circle(monkeypatch):
     means = [values[(start + np.arange(length)).ravel()[:103] % 103].mean() for start in starts]
     monkeypatch.setattr(bootstrap, "BATCH_CELLS", 1000)
     found = bootstrap.interval(lambda drawn: drawn @ values / 103, values, 200, seed=4)
-    np.testing.assert_allclose(found, np.quantile(means, [0.025, 0.975]))
+    tail = bootstrap.tail_share(values, length)
+    np.testing.assert_allclose(found, np.quantile(means, [tail, 1 - tail], method="weibull"))
 
 
 @pytest.mark.parametrize("seed", range(6))

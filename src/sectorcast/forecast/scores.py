@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 from scipy import stats
-from statsmodels.tsa.stattools import acovf
 
 from sectorcast.base.units import Floats
 from sectorcast.forecast.distribution import Forecast
+from sectorcast.stats.long_run import variance_of_mean
 
 
 def point_errors(actual: Floats, point: Floats) -> dict[str, float]:
@@ -58,17 +58,11 @@ def mean_scores(forecasts: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 def diebold_mariano(loss_gap: Floats, horizon: int, seed_variance: float = 0) -> tuple[float, float]:
     """The statistic and two-sided p-value for a mean loss difference of zero.
 
-    The variance is Newey and West's, since errors on counts come in runs even one step ahead, with the
-    small-sample correction of Harvey, Leybourne and Newbold. `seed_variance` is what the luck of training adds to
-    the variance of the mean difference.
+    The variance allows for errors on counts coming in runs even one step ahead (`variance_of_mean`). `seed_variance` is
+    what the luck of training adds to the variance of the mean difference.
     """
-    count = len(loss_gap)
-    lags = min(max(horizon - 1, int(1.3 * np.sqrt(count))), count - 1)
-    covariance = acovf(loss_gap, nlag=lags, fft=True)
-    variance = 2 * np.sum(covariance * (1 - np.arange(lags + 1) / (lags + 1))) - covariance[0]
-    variance += count * seed_variance
-    if not variance > 1e-20:
+    variance, degrees = variance_of_mean(loss_gap, horizon)
+    if not (variance + seed_variance) * len(loss_gap) > 1e-20:
         return np.nan, 1.0
-    correction = max(count + 1 - 2 * horizon + horizon * (horizon - 1) / count, 0) / count
-    statistic = float(loss_gap.mean() * np.sqrt(correction * count / variance))
-    return statistic, float(2 * stats.t.sf(abs(statistic), count - 1))
+    statistic = float(loss_gap.mean() / np.sqrt(variance + seed_variance))
+    return statistic, float(2 * stats.t.sf(abs(statistic), degrees))

@@ -6,11 +6,14 @@ from typing import Annotated
 import numba
 import numpy as np
 from pydantic import Field
+from scipy import stats
 
 from sectorcast.base.settings import Settings
 from sectorcast.base.threads import in_parallel
 from sectorcast.base.units import Floats, Ints
 from sectorcast.stats.lags import autocorrelation
+from sectorcast.stats.long_run import fading_lag, variance_of_mean
+from sectorcast.stats.significance import LEVEL
 
 LEAST_BLOCKS = 8
 BATCH_CELLS = 2_500_000
@@ -25,16 +28,30 @@ class Sampling(Settings):
 
 def block_length(values: Floats) -> int:
     """Twice the lag at which autocorrelation fades into noise, from n^(1/3) up to an eighth of the series."""
-    count, known = len(values), np.isfinite(values)
-    shortest, longest = int(np.ceil(count ** (1 / 3))), max(count // LEAST_BLOCKS, 1)
-    if known.sum() < 2 or not np.ptp(values[known]):
-        return shortest
-    faded = autocorrelation(values)[: longest + 1] < 2 / np.sqrt(known.sum())
-    return min(max(2 * int(np.argmax(np.append(faded, True))), shortest), longest)
+    shortest, longest = int(np.ceil(len(values) ** (1 / 3))), max(len(values) // LEAST_BLOCKS, 1)
+    return min(max(2 * fading_lag(values), shortest), longest)
+
+
+def tail_share(influence: Floats, length: int) -> float:
+    """The share of resamples to leave beyond each end of a 95% interval.
+
+    It is under 2.5%, since resamples vary too little: blocks are few, and cut the memory at their ends. The interval is
+    made as wide as Student's for that many blocks, or as that of `variance_of_mean`, whichever is wider.
+    """
+    count, known = len(influence), np.isfinite(influence)
+    blocks = max(count / length, 2)
+    reach = stats.t.isf(LEVEL / 2, blocks - 1) / np.sqrt(1 - 1 / blocks)
+    if known.sum() > 1 and np.ptp(influence[known]):
+        lags = np.arange(1, min(length, count))
+        inflation = 1 + 2 * np.sum((1 - lags / length) * autocorrelation(influence)[lags])
+        of_resamples = influence[known].var() * max(inflation, 1e-12) / known.sum()
+        variance, degrees = variance_of_mean(influence)
+        reach = max(reach, stats.t.isf(LEVEL / 2, degrees) * np.sqrt(variance / of_resamples))
+    return float(stats.norm.sf(reach))
 
 
 def interval(statistic: Callable[[Floats], Floats], influence: Floats, resamples: int, seed: int) -> Floats:
-    """The 2.5% and 97.5% points of a statistic. `influence`, each row's part in it, sets the block length.
+    """The 95% interval of a statistic. `influence`, each row's part in it, sets the block length.
 
     `statistic` is given how often each row is drawn, as (resample, row), and returns (resample, value).
     """
@@ -44,7 +61,8 @@ def interval(statistic: Callable[[Floats], Floats], influence: Floats, resamples
     values = np.concatenate(in_parallel(lambda batch: statistic(_times_drawn(batch, length, count)), batches))
     if np.isnan(values).all(axis=0).any():
         return np.full((2, *values.shape[1:]), np.nan)
-    return np.nanquantile(values, [0.025, 0.975], axis=0)
+    tail = tail_share(influence, length)
+    return np.nanquantile(values, [tail, 1 - tail], axis=0, method="weibull")
 
 
 def divide(above: Floats, below: Floats) -> Floats:
