@@ -22,8 +22,14 @@ fits += [(columns, 30, 300, 0.001, seed) for columns in (1, 4, 2, 2, 2) for seed
 
 
 def ours(columns, units, batch_size, learning_rate, seed):
-    training = network.network(units, (1, columns), "mae").train(
-        data[columns], actual, batch_size=batch_size, learning_rate=learning_rate, epochs=task.lstm_epochs, seed=seed
+    training = network.network(units, (1, columns)).train(
+        data[columns],
+        actual,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        epochs=task.lstm_epochs,
+        seed=seed,
+        loss="mae",
     )
     return float(list(training)[-1][1])
 

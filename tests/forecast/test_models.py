@@ -18,8 +18,8 @@ def test_fast_training_matches_keras_fit(look_back, loss, distinct):
     rng = np.random.default_rng(0)
     inputs, actual = rng.normal(size=(100, look_back, 2)), rng.poisson(1, 100).astype(float)
     inputs = inputs[np.arange(100) % distinct]
-    fast = network.network(5, inputs.shape[1:], loss)
-    epochs = list(fast.train(inputs, actual, batch_size=32, learning_rate=0.01, epochs=6, seed=3))
+    fast = network.network(5, inputs.shape[1:])
+    epochs = list(fast.train(inputs, actual, batch_size=32, learning_rate=0.01, epochs=6, seed=3, loss=loss))
 
     model = network.build_keras(5, inputs.shape[1:])
     model.set_weights(fast.initial_weights(3))

@@ -19,14 +19,19 @@ class Lstm(TunedModel):
             "units": task.lstm_units,
         }
 
+    @property
+    def tuned_on(self) -> str:
+        """On a rare count, the least MAE would go to whichever network had not learnt the mean."""
+        return {"mae": "mae", "mse": "rmse"}[self.task.lstm_loss]
+
     def regress(self, inputs: Floats, actual: Floats) -> None:
         from sectorcast.forecast.network import network  # Keras takes seconds to import
 
         task, settings = self.task, dict(self.settings)
-        self.network = network(settings.pop("units"), inputs.shape[1:], task.lstm_loss)
+        self.network = network(settings.pop("units"), inputs.shape[1:])
         self.scale = float(np.sqrt(np.mean(actual**2))) or 1.0
-        training = self.network.train(inputs, actual / self.scale, epochs=task.lstm_epochs, seed=task.seed, **settings)
-        self.epochs = list(training)
+        settings |= {"epochs": task.lstm_epochs, "seed": task.seed, "loss": task.lstm_loss}
+        self.epochs = list(self.network.train(inputs, actual / self.scale, **settings))
 
     def evaluate(self, inputs: Floats) -> Floats:
         return self.network.predict(self.epochs[-1][0], inputs) * self.scale

@@ -108,6 +108,10 @@ class TunedModel(PointModel):
         super().__init__(task)
         self.given = settings
 
+    @property
+    def tuned_on(self) -> str:
+        return "mae"
+
     @abstractmethod
     def grid(self) -> dict[str, tuple[Any, ...]]: ...
 
@@ -138,7 +142,7 @@ class TunedModel(PointModel):
         return self.scaler.transform(windows.reshape(-1, windows.shape[-1])).reshape(windows.shape)
 
     def _search(self, moments: Moments, actual: Floats) -> dict[str, Any]:
-        """Fit each point of the grid to the head of the training part, and keep the least MAE on its tail."""
+        """Fit each point of the grid to the head of the training part, and keep the least error on its tail."""
         head, tail = validation_split(len(moments))
 
         def score(settings: dict[str, Any]) -> dict[str, Any]:
@@ -150,7 +154,7 @@ class TunedModel(PointModel):
         points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
         with thread_pool() as pool:
             self.search = pd.DataFrame(pool.map(score, points))
-        return points[self.search["mae"].idxmin()]
+        return points[self.search[self.tuned_on].idxmin()]
 
 
 def validation_split(length: int) -> tuple[slice, slice]:

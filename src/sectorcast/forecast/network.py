@@ -1,7 +1,7 @@
 """A one-layer Keras LSTM, trained by one compiled JAX loop.
 
 Keras `fit` compiles for each model and returns to Python after each batch. Here the same layers and optimiser run
-through Keras' stateless calls, and one compiled epoch serves every seed, learning rate and length of data.
+through Keras' stateless calls, and one compiled epoch serves every seed, loss, learning rate and length of data.
 """
 
 import threading
@@ -41,13 +41,12 @@ def epoch_orders(length: int, epochs: int, seed: int) -> Iterator[Ints]:
 
 
 class Network:
-    """One architecture and loss, with its compiled functions. The weights are kept by the caller."""
+    """One architecture, with its compiled functions. The weights are kept by the caller."""
 
-    def __init__(self, units: int, window_shape: tuple[int, ...], loss: str) -> None:
+    def __init__(self, units: int, window_shape: tuple[int, ...]) -> None:
         self._model = build_keras(units, window_shape)
         self._optimizer = keras.optimizers.Adam()
         self._optimizer.build(self._model.trainable_variables)
-        self._loss = keras.losses.get(loss)
         self._compiled_epoch = jax.jit(self._epoch, static_argnames="width")
         self._compiled_call = jax.jit(self._call)
 
@@ -64,7 +63,15 @@ class Network:
         return [weights.astype(np.float32) for weights in drawn]
 
     def train(
-        self, inputs: Floats, actual: Floats, *, batch_size: int, learning_rate: float, epochs: int, seed: int
+        self,
+        inputs: Floats,
+        actual: Floats,
+        *,
+        batch_size: int,
+        learning_rate: float,
+        epochs: int,
+        seed: int,
+        loss: str,
     ) -> Iterator[tuple[Weights, Any]]:
         """Yield the weights after each epoch, and that epoch's mean training loss."""
         optimizer_state = [
@@ -80,8 +87,8 @@ class Network:
         for order in epoch_orders(len(actual), epochs, seed):
             slots = np.zeros(len(data[1]) + width, np.int32)
             slots[: len(order)] = order
-            state, loss = self._compiled_epoch(state, data, slots, len(order), batch_size, width=width)
-            yield state[0], loss
+            state, mean = self._compiled_epoch(state, data, slots, len(order), batch_size, loss == "mse", width=width)
+            yield state[0], mean
 
     def predict(self, weights: Weights, inputs: Floats) -> Floats:
         return np.asarray(self._compiled_call(weights, _pad(inputs)), dtype=float)[: len(inputs), 0]
@@ -91,7 +98,7 @@ class Network:
             fixed = [variable.value for variable in self._model.non_trainable_variables]
             return self._model.stateless_call(weights, fixed, inputs)[0]
 
-    def _epoch(self, state: Any, data: Any, slots: Any, length: Any, batch_size: Any, width: int) -> Any:
+    def _epoch(self, state: Any, data: Any, slots: Any, length: Any, batch_size: Any, squared: Any, width: int) -> Any:
         inputs, which, actual = data
 
         def batch_loss(weights: Weights, first: Any) -> Any:
@@ -101,7 +108,9 @@ class Network:
                 outputs = self._call(weights, inputs)[which[rows]]
             else:
                 outputs = self._call(weights, inputs[rows])
-            total = jnp.sum(real * self._loss(actual[rows, None], outputs))
+            pair = actual[rows, None], outputs
+            each = jnp.where(squared, keras.losses.mean_squared_error(*pair), keras.losses.mean_absolute_error(*pair))
+            total = jnp.sum(real * each)
             return total / real.sum(), total
 
         def step(batch: Any, carry: Any) -> Any:
@@ -117,9 +126,9 @@ class Network:
 _cached_network = cache(Network)
 
 
-def network(units: int, window_shape: tuple[int, ...], loss: str) -> Network:
+def network(units: int, window_shape: tuple[int, ...]) -> Network:
     with _keras_lock:
-        return _cached_network(units, window_shape, loss)
+        return _cached_network(units, window_shape)
 
 
 def _pad(values: Floats | Ints, capacity: int = LEAST_CAPACITY, dtype: type = np.float32) -> Any:
