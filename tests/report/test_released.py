@@ -29,5 +29,5 @@ def test_it_opens_and_runs_unchanged(release, command, tmp_path):
     page = build_report(str(folder / "study.toml"), SMALL_LSTM | {"resamples": 20}, True, tmp_path / "report")
     flown = ["volume", "flight_hours", "paper_conflicts", "losses", "passings"]  # what no projection enters
     pd.testing.assert_frame_equal(sc.load(page.parent / "extraction").series[flown], data.series[flown])
-    assert len(pd.read_csv(page.parent / "tables/claims.csv")) == 10
+    assert len(pd.read_csv(page.parent / "tables/claims.csv")) == 11
     assert contents(folder) == before

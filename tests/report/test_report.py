@@ -143,8 +143,11 @@ def test_the_full_page_fits_the_screen(page, tmp_path, width_px):
 
 def test_every_claim_is_judged_and_every_exhibit_is_a_file(page):
     claims = pd.read_csv(page.parent / "tables/claims.csv")
-    assert len(claims) == 10
-    assert set(claims["verdict"]) == {"supported", "not supported"}
+    assert len(claims) == 11
+    assert set(claims["verdict"]) <= {"supported", "inconclusive", "not supported"}
+    assert claims["sensitivity"].notna().all()
+    for row in claims.itertuples():
+        assert f"{row.claim.split()[-1]}”: {row.verdict}" in page.read_text().split(f'id="{row.evidence[1:]}"')[1][:500]
     assert page.read_text().count("<img") == len(list(page.parent.glob("figures/*.svg")))
 
 

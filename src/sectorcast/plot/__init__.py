@@ -10,9 +10,11 @@ from sectorcast.plot.maps import tracks
 from sectorcast.plot.measures import conflict_split, separation_zone, series, vertical_threshold
 from sectorcast.plot.safety import collision_risk, hot_cells, rates
 from sectorcast.plot.stills import encounter, encounters
+from sectorcast.plot.verdicts import claims
 
 __all__ = [
-    "by_scale", "coefficients", "collision_risk", "conflict_split", "coverage", "denoised_series", "denoising_errors",
+    "by_scale", "claims",
+    "coefficients", "collision_risk", "conflict_split", "coverage", "denoised_series", "denoising_errors",
     "encounter", "encounters", "errors_by_split", "fan_chart", "fault_tree", "forecasts", "hot_cells", "hot_spots",
     "input_boxes", "lag_curve", "loss_curves", "outlook", "overlay", "rates", "reconstruction", "reliability_diagram",
     "separation_zone", "series", "skill_by_horizon", "surrogate_errors", "tracks", "vertical_threshold",

@@ -6,9 +6,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sectorcast.forecast.backtest import Backtest
+from sectorcast.papers.reading import named
 from sectorcast.plot.theme import BLUE, GREY, INK, ORANGE, PALETTE, legend_above, panels, themed, time_axis
 
-METRICS = {"mae": "MAE (pairs)", "rmse": "RMSE (pairs)"}
+METRICS = {"mae": "MAE (pairs a period)", "rmse": "RMSE (pairs a period)"}
 SHOWN_PERIODS = 300
 
 
@@ -25,7 +26,9 @@ def errors_by_split(scores: pd.DataFrame) -> Figure:
                 place = splits.get_indexer(runs["split"]) + 0.6 * (number / max(len(models) - 1, 1) - 0.5)
                 panel.plot(place, runs[metric], "os^Dv"[number % 5], color=f"C{number}", alpha=0.8, label=model)
             panel.set_xticks(range(len(splits)), splits)
-            panel.set(title=target, ylabel=label, xlabel="Training to test", ylim=(0, 1.1 * group[metric].max() or 1))
+            panel.set(
+                title=named(target), ylabel=label, xlabel="Training to test", ylim=(0, 1.1 * group[metric].max() or 1)
+            )
             panel.grid(False, axis="x")
     legend_above(figure, axes[0, 0])
     return figure
@@ -41,7 +44,7 @@ def loss_curves(curves: pd.DataFrame, loss: str) -> Figure:
             by_trial = group.pivot(index="epoch", columns="trial", values=part)
             axes.plot(by_trial, color=colour, alpha=0.25, linewidth=0.6)
             axes.plot(by_trial.mean(axis=1), color=colour, linewidth=2, label=f"{part.title()}, mean of trials")
-        axes.set(title=target, xlabel="Epoch", ylabel=f"Loss ({loss.upper()})")
+        axes.set(title=named(target), xlabel="Epoch", ylabel=f"Loss ({loss.upper()})")
     legend_above(figure, row[0])
     return figure
 
@@ -57,7 +60,7 @@ def input_boxes(scores: pd.DataFrame) -> Figure:
             names = [name.replace(" ", "\n") for name in by_trial]
             panel.boxplot(by_trial, tick_labels=names, showfliers=False, medianprops={"color": ORANGE, "linewidth": 2})
             panel.plot(range(1, len(names) + 1), by_trial.T, ".", color=BLUE, alpha=0.6)
-            panel.set(title=target, ylabel=label)
+            panel.set(title=named(target), ylabel=label)
     return figure
 
 
@@ -86,7 +89,7 @@ def forecasts(result: Backtest | pd.DataFrame) -> Figure:
         panel.fill_between(actual.index, actual, step="mid", color=GREY, alpha=0.5, linewidth=0, label="actual")
         for (model, mean), colour in zip(means.items(), cycle([ORANGE, BLUE, INK, *PALETTE[2:]]), strict=False):
             panel.plot(mean, color=colour, linewidth=1, drawstyle="steps-mid", label=model)
-        panel.set(title=target, ylabel="Pairs")
+        panel.set(title=named(target), ylabel="Pairs in the period")
     time_axis(axes[-1, 0], index=means.index)
     legend_above(figure, axes[0, 0])
     return figure

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sectorcast.base.measures import LABELS
+from sectorcast.papers.reading import named
 from sectorcast.plot.theme import BLUE, GREY, INK, ORANGE, legend_above, panels, themed, time_axis
 
 OVERLAY_PERIODS = 250
@@ -66,7 +67,7 @@ def _intervals(table: pd.DataFrame, across: str, hue: str, label: str) -> Figure
             axes.plot(place, dots["r"], "os^"[number], color=f"C{number}", label=level)
         axes.axhline(0, color=INK, linewidth=0.8)
         axes.set_xticks(range(len(places)), places)
-        axes.set(title=LABELS[safety].split(" (")[0], xlabel=label)
+        axes.set(title=named(safety), xlabel=label)
     row[0].set_ylabel("Correlation")
     legend_above(figure, row[0])
     return figure

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pandas as pd
+from scipy import stats
 
 from sectorcast.base.measures import TRAFFIC
 from sectorcast.forecast.registry import PAPER_MODELS
 from sectorcast.forecast.scores import diebold_mariano, losses, mean_scores
-from sectorcast.papers.lstm.protocol import ALL_THREE, COUNTS_ALONE, Experiment
-from sectorcast.stats.significance import with_holm
+from sectorcast.papers.lstm.protocol import COUNTS_ALONE, BothLosses, Experiment
+from sectorcast.stats.long_run import variance_of_mean
+from sectorcast.stats.significance import LEVEL, with_holm
 
 CASE = ["target", "split"]
 TESTED_LOSSES = {"mae_of_mean": "absolute", "mae": "absolute, of the median", "mse": "squared"}
@@ -47,12 +50,6 @@ def later_splits_against_first(experiment: Experiment) -> pd.DataFrame:
     return _tests(_each_case(by_length), "training", None).drop(columns="split")
 
 
-def inputs_against_volume(experiment: Experiment) -> pd.DataFrame:
-    """A positive `gap` means that volume is the better input."""
-    cases = _each_case(experiment.forecasts, f"model == 'lstm' and inputs != '{ALL_THREE}'")
-    return _tests(cases, "inputs", "volume")
-
-
 def _on_common_period(experiment: Experiment) -> pd.DataFrame:
     forecasts = _on_counts_alone(experiment.forecasts)
     common_start = forecasts.groupby(CASE)["time"].min().max()
@@ -69,7 +66,16 @@ def distribution_scores(experiment: Experiment) -> pd.DataFrame:
 
 def input_ranking(experiment: Experiment) -> pd.DataFrame:
     """Accuracy (mean over trials) and stability (standard deviation) of the LSTM under each input set."""
-    scores = trial_scores(experiment).query("model == 'lstm'")
+    return ranking_of(trial_scores(experiment).query("model == 'lstm'"))
+
+
+def scores_by_loss(both: BothLosses) -> pd.DataFrame:
+    """Each trial's scores at the middle split, with the training loss in place of the `target`."""
+    forecasts = both.forecasts.query("model == 'lstm' and split == @both.main_split")
+    return _paper_scores(forecasts.assign(target="Trained on " + forecasts["trained_on"] + " loss"))
+
+
+def ranking_of(scores: pd.DataFrame) -> pd.DataFrame:
     runs = scores.groupby([*CASE, "inputs"], sort=False)
     table = runs.agg(mae=("mae", "mean"), mae_sd=("mae", "std"), rmse=("rmse", "mean"), rmse_sd=("rmse", "std"))
     table["mae_change_percent"] = 100 * (table["mae"] / table["mae"].groupby(CASE).transform("first") - 1)
@@ -101,7 +107,7 @@ def _each_case(forecasts: pd.DataFrame, where: str = "") -> Iterator[pd.DataFram
 def _tests(cases: Iterable[pd.DataFrame], varied: str, given: str | None) -> pd.DataFrame:
     """Diebold-Mariano tests against the given value, or else the first, on each period's mean loss over trials.
 
-    `margin` is half the 95% interval of `gap`. P-values are corrected over all cases together.
+    `margin` is half the 95% interval of `gap`. P-values are corrected within one target, split and loss.
     """
     rows = []
     for forecasts in cases:
@@ -117,10 +123,11 @@ def _tests(cases: Iterable[pd.DataFrame], varied: str, given: str | None) -> pd.
             for name in wide.columns.drop(reference):
                 gap = (wide[name] - wide[reference]).to_numpy()
                 luck = seed_variance.loc[name, loss] + seed_variance.loc[reference, loss]
-                rows.append((*case, name, loss, gap.mean(), *diebold_mariano(gap, int(horizon), luck)))
-    tests = pd.DataFrame(rows, columns=[*CASE, varied, "loss", "gap", "statistic", "p"])
-    tests.insert(len(CASE) + 3, "margin", (1.96 * tests["gap"] / tests["statistic"]).abs().fillna(0))
-    return with_holm(tests)
+                variance, degrees = variance_of_mean(gap, int(horizon))
+                margin = stats.t.isf(LEVEL / 2, degrees) * np.sqrt(variance + luck)
+                rows.append((*case, name, loss, gap.mean(), margin, *diebold_mariano(gap, int(horizon), luck)))
+    tests = pd.DataFrame(rows, columns=[*CASE, varied, "loss", "gap", "margin", "statistic", "p"])
+    return pd.concat(with_holm(family) for _, family in tests.groupby([*CASE, "loss"])).sort_index()
 
 
 def _paper_scores(forecasts: pd.DataFrame) -> pd.DataFrame:

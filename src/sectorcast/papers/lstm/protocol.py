@@ -1,6 +1,6 @@
 """The LSTM paper's experiment: models, splits, trials and input sets, for one or more targets."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
 
@@ -15,6 +15,8 @@ from sectorcast.forecast.model import TunedModel, validation_split
 from sectorcast.forecast.registry import PAPER_MODELS
 from sectorcast.forecast.split import Split
 
+PAPER_COUNT = "paper_conflicts"
+LOSSES = {"mae": "absolute", "mse": "squared"}
 COUNTS_ALONE, ALL_THREE = "counts alone", "all three"
 INPUT_SETS = {COUNTS_ALONE: (), ALL_THREE: TRAFFIC} | {name: (name,) for name in TRAFFIC}
 
@@ -32,8 +34,7 @@ class Experiment:
 
 def run_experiment(backtests: Mapping[tuple[str, str], Backtest], trials: int) -> Experiment:
     """Each backtest, by target and split, has tuned the LSTM on counts alone. Every trial reuses those settings."""
-    usable = list(dict.fromkeys(at for _, at in backtests))
-    main_split = usable[len(usable) // 2]
+    main_split = middle(at for _, at in backtests)
     forecasts, grids, chosen, curves = {}, {}, {}, {}
     for case, result in backtests.items():
         tuned = {
@@ -50,6 +51,48 @@ def run_experiment(backtests: Mapping[tuple[str, str], Backtest], trials: int) -
     return Experiment(_stack(forecasts), _stack(grids), _stack(chosen), _stack(curves), main_split)
 
 
+@dataclass(frozen=True)
+class BothLosses:
+    """What the paper's claims about forecasts are judged on."""
+
+    forecasts: pd.DataFrame  # of the paper's count, also by `trained_on`, with the splits in time order
+    split: Split  # the middle one
+    days: float  # the length of the study
+
+    @property
+    def main_split(self) -> str:
+        return middle(self.forecasts["split"].unique())
+
+    @property
+    def trials(self) -> int:
+        return int(self.forecasts["trial"].max())
+
+
+def under_both_losses(experiment: Experiment, backtests: Mapping[tuple[str, str], Backtest], days: float) -> BothLosses:
+    """The paper names no loss, so tune and train the LSTM again under the one that the experiment did not use.
+
+    That is on counts alone at the first and last split, and with every set of inputs at the middle one.
+    """
+    results = {at: result for (target, at), result in backtests.items() if target == PAPER_COUNT}
+    ordered = sorted(results, key=lambda at: len(results[at].split.training))
+    done = experiment.forecasts.query("target == @PAPER_COUNT and model in @PAPER_MODELS")
+    tables, main_split, trials = {}, middle(ordered), done["trial"].max()
+    for (loss, name), at in product(LOSSES.items(), dict.fromkeys([ordered[0], main_split, ordered[-1]])):
+        task, split, inputs = results[at].task, results[at].split, [*INPUT_SETS] if at == main_split else [COUNTS_ALONE]
+        table = done[(done["split"] == at) & done["inputs"].isin(inputs)]
+        if loss != task.lstm_loss:
+            tuned = Lstm(task.model_copy(update={"lstm_loss": loss}))
+            tuned.learn(split.training, split.training_actual)
+            table = pd.concat([table[table["model"] != "lstm"], _trials(tuned, split, trials, inputs)])
+        tables[name, at] = table.drop(columns="split").assign(target=PAPER_COUNT)
+    return BothLosses(stack(tables, ["trained_on", "split"]), results[main_split].split, days)
+
+
+def middle(splits: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(splits))
+    return distinct[len(distinct) // 2]
+
+
 def _stack(tables: dict[tuple[str, str], pd.DataFrame]) -> pd.DataFrame:
     return stack(tables, ["target", "split"])
 
@@ -59,13 +102,13 @@ def _variant(tuned: TunedModel, inputs: str, trial: int) -> Lstm:
     return Lstm(tuned.task.model_copy(update=changes), tuned.settings)
 
 
-def _trials(tuned: TunedModel, split: Split, trials: int) -> pd.DataFrame:
+def _trials(tuned: TunedModel, split: Split, trials: int, input_sets: Iterable[str] = INPUT_SETS) -> pd.DataFrame:
     def forecast(run: tuple[int, str]) -> pd.DataFrame:
         trial, inputs = run
         return fit_and_forecast("lstm", _variant(tuned, inputs, trial), split).assign(inputs=inputs, trial=trial)
 
     with thread_pool() as pool:
-        return pd.concat(pool.map(forecast, product(range(1, trials + 1), INPUT_SETS)))
+        return pd.concat(pool.map(forecast, product(range(1, trials + 1), input_sets)))
 
 
 def _loss_curves(tuned: TunedModel, split: Split, trials: int) -> pd.DataFrame:
