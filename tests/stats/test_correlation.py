@@ -92,12 +92,12 @@ def test_a_weighted_coefficient_equals_pandas_on_the_rows_drawn(method, seed):
 def test_the_bootstrap_draws_whole_blocks_around_a_circle(monkeypatch):
     values = autoregressive(103, 0.8, np.random.default_rng(0))
     length = bootstrap.block_length(values)
-    starts = np.random.default_rng(4).integers(0, 103, (200, -(-103 // length), 1))
-    means = [values[(start + np.arange(length)).ravel()[:103] % 103].mean() for start in starts]
+    rows = bootstrap.rows_to_draw(values, length)
+    starts = np.random.default_rng(4).integers(0, 103, (200, -(-rows // length), 1))
+    means = [values[(start + np.arange(length)).ravel()[:rows] % 103].mean() for start in starts]
     monkeypatch.setattr(bootstrap, "BATCH_CELLS", 1000)
     found = bootstrap.interval(lambda drawn: drawn @ values / 103, values, 200, seed=4)
-    tail = bootstrap.tail_share(values, length)
-    np.testing.assert_allclose(found, np.quantile(means, [tail, 1 - tail], method="weibull"))
+    np.testing.assert_allclose(found, np.quantile(means, [0.025, 0.975], method="weibull"))
 
 
 @pytest.mark.parametrize("seed", range(6))

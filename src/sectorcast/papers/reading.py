@@ -3,45 +3,19 @@
 import pandas as pd
 
 from sectorcast.base.measures import LABELS
+from sectorcast.stats.rounding import readable_p
 
-MEASURE_COLUMNS = ["target", "safety", "count", "measure"]
 HEADINGS = {
-    "target": "count",
-    "traffic": "traffic parameter",
-    "safety": "safety measure",
     "r": "correlation",
-    "period_min": "period (min)",
-    "adf_p": "ADF p",
-    "kpss_p": "KPSS p",
-    "f": "F",
-    "p_holm": "corrected p",
     "rate_ratio": "factor on the count",
     "strongest_lag": "strongest lag (periods)",
     "volume_is": "volume's trend",
     "whitened_r": "r after whitening",
-    "whitened_p": "its p",
-    "granger_p": "Granger p",
-    "beyond_square_p": "p beyond volume squared",
-    "svr": "SVR",
-    "lstm": "LSTM",
-    "coverage_90": "share inside the 90% interval",
-    "width_90": "its width",
     "mae_sd": "spread of MAE",
     "rmse_sd": "spread of RMSE",
-    "mae_change_percent": "change in MAE",
+    "mae_change_percent": "change_in_mae_percent",
 }
-FORMATS = {
-    "r": "{:z.2f}",
-    "whitened_r": "{:z.2f}",
-    "rate_ratio": "{:.2f}",
-    "f": "{:.1f}",
-    "coverage_90": "{:.0%}",
-    "width_90": "{:.1f}",
-    "mae_sd": "{:.4f}",
-    "rmse_sd": "{:.4f}",
-    "mae_change_percent": "{:+z.1f}%",
-    "learning_rate": "{:g}",
-}
+DECIMALS = dict.fromkeys(["r", "low", "high", "whitened_r", "rate_ratio"], 2) | {"f": 1, "mae_change_percent": 1}
 
 
 def named(measure: str) -> str:
@@ -49,20 +23,12 @@ def named(measure: str) -> str:
     return LABELS.get(measure, measure).split(" (")[0]
 
 
-def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """With measures by name, one column for an interval, and no more digits than mean anything."""
+def headed(table: pd.DataFrame) -> pd.DataFrame:
+    """With plainer headings, no more digits than mean anything, and only the corrected p-value."""
     shown = table.drop(columns="p") if {"p", "p_holm"} <= set(table) else table.copy()
-    for name in shown:
-        if name in MEASURE_COLUMNS:
-            shown[name] = shown[name].map(named)
-        elif name in FORMATS:
-            shown[name] = shown[name].map(FORMATS[name].format, na_action="ignore")
-        elif name == "p_holm" or name.endswith("_p"):
-            shown[name] = shown[name].map(_p_value, na_action="ignore")
-    if "low" in shown:
-        ends = zip(shown["low"], shown.pop("high"), strict=True)
-        shown["low"] = [f"{low:z.2f} to {high:z.2f}" if pd.notna(low) else "" for low, high in ends]
-    return shown.rename(columns=HEADINGS | {"low": "95% interval"})
+    for name in DECIMALS.keys() & set(shown):
+        shown[name] = shown[name].map(f"{{:z.{DECIMALS[name]}f}}".format, na_action="ignore")
+    return shown.rename(columns=HEADINGS)
 
 
 def gaps(tests: pd.DataFrame, varied: str) -> pd.DataFrame:
@@ -72,9 +38,5 @@ def gaps(tests: pd.DataFrame, varied: str) -> pd.DataFrame:
     columns: dict[str, pd.Series] = {}
     for loss in ("absolute", "squared"):
         own = by_loss.get_group(loss)
-        columns |= {f"gap in {loss} error": own["gap"], f"corrected p, {loss}": own["p_holm"].map(_p_value)}
-    return readable(pd.DataFrame(columns).reset_index())
-
-
-def _p_value(p: float) -> str:
-    return "under 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+        columns |= {f"gap in {loss} error": own["gap"], f"p (Holm), {loss}": own["p_holm"].map(readable_p)}
+    return pd.DataFrame(columns).reset_index()

@@ -32,11 +32,11 @@ def block_length(values: Floats) -> int:
     return min(max(2 * fading_lag(values), shortest), longest)
 
 
-def tail_share(influence: Floats, length: int) -> float:
-    """The share of resamples to leave beyond each end of a 95% interval.
+def rows_to_draw(influence: Floats, length: int) -> int:
+    """How many rows a resample takes: fewer than there are, so that resamples vary as much as they should.
 
-    It is under 2.5%, since resamples vary too little: blocks are few, and cut the memory at their ends. The interval is
-    made as wide as Student's for that many blocks, or as that of `variance_of_mean`, whichever is wider.
+    At full length they vary too little, since blocks are few and cut the memory at their ends. The interval is made as
+    wide as Student's for that many blocks, or as that of `variance_of_mean`, whichever is wider.
     """
     count, known = len(influence), np.isfinite(influence)
     blocks = max(count / length, 2)
@@ -47,22 +47,23 @@ def tail_share(influence: Floats, length: int) -> float:
         of_resamples = influence[known].var() * max(inflation, 1e-12) / known.sum()
         variance, degrees = variance_of_mean(influence)
         reach = max(reach, stats.t.isf(LEVEL / 2, degrees) * np.sqrt(variance / of_resamples))
-    return float(stats.norm.sf(reach))
+    return max(round(count * (stats.norm.isf(LEVEL / 2) / reach) ** 2), min(length, count))
 
 
 def interval(statistic: Callable[[Floats], Floats], influence: Floats, resamples: int, seed: int) -> Floats:
     """The 95% interval of a statistic. `influence`, each row's part in it, sets the block length.
 
-    `statistic` is given how often each row is drawn, as (resample, row), and returns (resample, value).
+    `statistic` is given each row's weight, as (resample, row), and returns (resample, value). A resample's weights add
+    up to the number of rows.
     """
     count, length = len(influence), block_length(influence)
-    starts = np.random.default_rng(seed).integers(0, count, (resamples, -(-count // length)))
+    rows = rows_to_draw(influence, length)
+    starts = np.random.default_rng(seed).integers(0, count, (resamples, -(-rows // length)))
     batches = np.array_split(starts, min(-(-resamples * count // BATCH_CELLS), resamples))
-    values = np.concatenate(in_parallel(lambda batch: statistic(_times_drawn(batch, length, count)), batches))
+    values = np.concatenate(in_parallel(lambda batch: statistic(_times_drawn(batch, length, count, rows)), batches))
     if np.isnan(values).all(axis=0).any():
         return np.full((2, *values.shape[1:]), np.nan)
-    tail = tail_share(influence, length)
-    return np.nanquantile(values, [tail, 1 - tail], axis=0, method="weibull")
+    return np.nanquantile(values, [LEVEL / 2, 1 - LEVEL / 2], axis=0, method="weibull")
 
 
 def divide(above: Floats, below: Floats) -> Floats:
@@ -71,15 +72,15 @@ def divide(above: Floats, below: Floats) -> Floats:
 
 
 @numba.njit(cache=True, nogil=True)
-def _times_drawn(starts: Ints, length: int, count: int) -> Floats:
-    """Blocks wrap around the end, and the last is cut to make up the count."""
+def _times_drawn(starts: Ints, length: int, count: int, rows: int) -> Floats:
+    """Blocks wrap around the end, and the last is cut to make up the rows."""
     drawn = np.zeros((len(starts), count))
     for resample in range(len(starts)):
         for block in range(starts.shape[1]):
             start = starts[resample, block]
-            stop = start + min(length, count - block * length)
+            stop = start + min(length, rows - block * length)
             for row in range(start, min(stop, count)):
-                drawn[resample, np.uint64(row)] += 1
+                drawn[resample, np.uint64(row)] += count / rows
             for row in range(stop - count):
-                drawn[resample, row] += 1
+                drawn[resample, row] += count / rows
     return drawn

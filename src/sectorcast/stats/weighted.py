@@ -99,7 +99,7 @@ def _tau(drawn: Floats, rows: Ints, fine: Ints, coarse: Ints) -> Floats:
             discordant += weight * (count - _add_and_count(tree, np.int64(coarse[place]), weight))
             count, run_fine, run_both = count + weight, run_fine + weight, run_both + weight
         pairs, tied_coarse = count * (count - 1) / 2, (np.dot(by_coarse, by_coarse) - count) / 2
-        if count > 2 and pairs > max(tied_fine, tied_coarse):
+        if count > 2 and pairs * (1 - 1e-10) > max(tied_fine, tied_coarse):
             surplus = pairs - tied_fine - tied_coarse + tied_both - 2 * discordant
             tau[resample] = surplus / np.sqrt((pairs - tied_fine) * (pairs - tied_coarse))
     return tau
