@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from chaos_systems import further_systems, unseen_systems
 
-from sectorcast.chaos.exponent import largest_exponent
+from sectorcast.chaos import lyapunov
 from sectorcast.chaos.paper import identify
 from sectorcast.chaos.supporting import nolds
 from sectorcast.chaos.systems import SYSTEMS
@@ -49,12 +49,13 @@ def main():
         systems.items(), (256, 2000), (0, 0.05), range(FIRST_SEED, FIRST_SEED + options.seeds)
     ):
         series, truth = system.sample(length, seed, noise), system.exponent
-        ours = largest_exponent(series)
+        ours = lyapunov(series)
         estimates = {"sectorcast": ours.value} | {peer: estimate(series) for peer, estimate in peers.items()}
         rows.append(
             {"system": name, "n": length, "noise": noise}
             | {method: abs(value / truth - 1) for method, value in estimates.items()}
-            | {"interval covers": ours.low <= truth <= ours.high}
+            | {"declined": bool(ours.declined)}
+            | {"interval covers": np.nan if ours.declined else float(ours.low <= truth <= ours.high)}
             | {"interval half-width": (ours.high - ours.value) / truth}
         )
     percent = 100 * pd.DataFrame(rows).groupby(["system", "n", "noise"], sort=False).mean()

@@ -129,7 +129,7 @@ def test_chaos_is_recognised_in_counts_whatever_cycle_is_declared():
 def test_lookalikes_are_not(kind):
     verdict = judge(LOOKALIKES[kind](np.random.default_rng(0), 256))
     assert not verdict.chaotic
-    assert "best linear model" in verdict.reason
+    assert not verdict.beats_rivals.passed and verdict.beats_rivals.finding in verdict.reason.lower()
 
 
 @pytest.mark.parametrize(
@@ -165,8 +165,8 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("name", AWKWARD)
-def test_awkward_series_get_a_finite_exponent_and_no_alarm(name):
+def test_awkward_series_get_an_exponent_or_a_reason_and_no_alarm(name):
     summary = json.loads(json.dumps(both_verdicts(AWKWARD[name]), allow_nan=False))
     assert summary["verdict"] == "no evidence"
-    assert isinstance(summary["lyapunov"], float)
+    assert isinstance(summary["lyapunov"], float) != bool(summary["lyapunov_declined"])
     assert summary["reason"] and summary["paper_reason"]

@@ -11,7 +11,7 @@ from sectorcast.chaos.fitted_map import FittedMap, fit_map, shadow
 from sectorcast.chaos.orbit import Orbit, candidate_delays, dithered, jittered, memory, resample
 from sectorcast.chaos.ridge import on_one_thread
 from sectorcast.chaos.series import require_variation, run_ages, standardise
-from sectorcast.chaos.tangent import growth_along, growth_running_free
+from sectorcast.chaos.tangent import BLOCK_T, block_error, growth_along, growth_running_free
 
 WIDTHS = (1.0, 3.0)
 # A map joins the ensemble if its held-out error is within this factor of the best at its delay.
@@ -26,13 +26,14 @@ MAX_SHADOWED_RMSE = 0.35
 SHADOW_ROUNDS = 3
 FREE_RUN_ERROR = 0.25
 MIN_RUN_AGE = 10
-BLOCKS = 8
-BLOCK_T = 2.36  # Student's t at 97.5% for that many blocks
 
 
 @dataclass(frozen=True)
 class Exponent:
-    """An exponent per sample with its interval, and the smallest embedding among the best maps."""
+    """An exponent per sample with its interval, and the smallest embedding among the best maps.
+
+    Where the data cannot support a number, the three are NaN and `declined` says why.
+    """
 
     value: float
     low: float
@@ -40,6 +41,11 @@ class Exponent:
     delay: int
     dimension: int
     maps: int
+    declined: str = ""
+
+    @classmethod
+    def unknown(cls, reason: str, delay: int, dimension: int) -> "Exponent":
+        return cls(np.nan, np.nan, np.nan, delay, dimension, 0, reason)
 
     def __float__(self) -> float:
         return self.value
@@ -48,6 +54,8 @@ class Exponent:
         return format(self.value, spec) if spec else repr(self)
 
     def __repr__(self) -> str:
+        if self.declined:
+            return f"No exponent: {self.declined}"
         return (
             f"Exponent {self.value:.3g} per sample (95% interval {self.low:.3g} to {self.high:.3g}), "
             f"at delay {self.delay} and dimension {self.dimension}"
@@ -84,7 +92,7 @@ def _read(orbit: Orbit, model: FittedMap) -> Floats:
     growth, free_growth = growth_along(orbit, model), growth_running_free(orbit, model)
     observed = growth.mean()
     free = free_growth.mean() if len(free_growth) else observed
-    error = np.std([block.mean() for block in np.array_split(growth, BLOCKS)]) / np.sqrt(BLOCKS - 1)
+    error = block_error(growth)
     share = error**2 / (error**2 + (FREE_RUN_ERROR * max(abs(observed), abs(free))) ** 2)
     # Between close gaps a tangent vector has no time to turn, and the observed reading is biased.
     short_runs = np.median(run_ages(orbit.values)[~np.isnan(orbit.values)]) < MIN_RUN_AGE

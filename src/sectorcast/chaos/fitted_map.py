@@ -43,7 +43,7 @@ def _basis(states: Floats, centres: Floats, width: float) -> Floats:
     return 1 / np.sqrt(1 + cdist(states, centres, "sqeuclidean") / (width**2 * centres.shape[1]))
 
 
-def _spread_out(states: Floats, count: int) -> Floats:
+def spread_out(states: Floats, count: int) -> Floats:
     """Each next state is the farthest from those before, so that rarely visited regions get centres too."""
     chosen = [0]
     distances = np.full(len(states), np.inf)
@@ -57,7 +57,7 @@ def fit_map(orbit: Orbit, dimension: int, width: float, max_centres: int = CENTR
     """Kernel ridge regression on a subset of centres. `width` is in SDs of the series."""
     rows = orbit.rows(dimension)
     states = orbit.states_before(rows, dimension)
-    centres = _spread_out(states, min(max_centres, 3 * len(rows) // 4))
+    centres = spread_out(states, min(max_centres, 3 * len(rows) // 4))
     identity = np.eye(len(centres))
     # In these coordinates a plain ridge penalty is the kernel's own measure of roughness.
     whitening = solve_triangular(cholesky(_basis(centres, centres, width) + 1e-10 * identity), identity)

@@ -15,7 +15,7 @@ def _autoregression(rng: Generator, length: int) -> Floats:
     return lfilter([1], [1, -rng.uniform(0.3, 0.97)], rng.standard_normal(length))
 
 
-def _daily_rate(rng: Generator, length: int) -> Floats:
+def daily_rate(rng: Generator, length: int) -> Floats:
     """A quiet night and two rushes, at anything from one to fifty counts a sample."""
     hour = (np.arange(length) + rng.integers(DAY)) % DAY * 24 / DAY
     shape = 0.1 + np.exp(-(((hour - 9) / 3) ** 2)) + 0.8 * np.exp(-(((hour - 17) / 3) ** 2))
@@ -24,7 +24,7 @@ def _daily_rate(rng: Generator, length: int) -> Floats:
 
 def _weekly_counts(rng: Generator, length: int) -> Floats:
     weekend = (np.arange(length) // DAY + rng.integers(7)) % 7 >= 5
-    return rng.poisson(_daily_rate(rng, length) * np.where(weekend, 0.5, 1)).astype(float)
+    return rng.poisson(daily_rate(rng, length) * np.where(weekend, 0.5, 1)).astype(float)
 
 
 def _noisy_sine(rng: Generator, length: int) -> Floats:
@@ -39,7 +39,7 @@ LOOKALIKES: dict[str, Callable[[Generator, int], Floats]] = {
     "autoregression": _autoregression,
     "random walk": lambda rng, length: np.cumsum(rng.standard_normal(length)),
     "trend": lambda rng, length: rng.poisson(np.linspace(1, rng.uniform(5, 100), length)).astype(float),
-    "daily cycle": lambda rng, length: rng.poisson(_daily_rate(rng, length)).astype(float),
+    "daily cycle": lambda rng, length: rng.poisson(daily_rate(rng, length)).astype(float),
     "weekly cycle": _weekly_counts,
     "noisy sine": _noisy_sine,
 }

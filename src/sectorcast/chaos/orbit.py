@@ -47,17 +47,21 @@ class Orbit:
         return [size for size in DIMENSIONS if size <= LOW_DIMENSION or rows[size] >= needed]
 
 
+def require_unbroken(series: Floats) -> None:
+    if len(window_ends(series, LOW_DIMENSION)) < MIN_ROWS:
+        raise NotAnalysable(
+            f"Fewer than {MIN_ROWS} samples directly follow {LOW_DIMENSION} observed ones. "
+            "Use a stretch with fewer gaps, or a longer period."
+        )
+
+
 def memory(series: Floats) -> int:
     """The lag at which the autocorrelation first falls below MEMORY_CORRELATION.
 
     It is held to what leaves a third of the data usable with a dozen such lags behind it.
     """
     observed = int(np.count_nonzero(~np.isnan(series)))
-    if len(window_ends(series, LOW_DIMENSION)) < MIN_ROWS:
-        raise NotAnalysable(
-            f"Fewer than {MIN_ROWS} samples directly follow {LOW_DIMENSION} observed ones. "
-            "Use a stretch with fewer gaps, or a longer period."
-        )
+    require_unbroken(series)
     lag = int(np.argmax(np.append(autocorrelation(series, runs(series)), 0) < MEMORY_CORRELATION))
     return max(1, min(lag, longest_span(series, observed // 3) // 12))
 

@@ -19,12 +19,12 @@ def strongest_cycle(series: Floats) -> int:
     return max(1, first_dip + int(np.argmax(correlation[first_dip:])))
 
 
-def spectral_lines(series: Floats) -> Floats:
+def spectral_lines(series: Floats, count: int = SPECTRAL_LINES) -> Floats:
     """Frequencies, in cycles per sample, of the sinusoids that explain most, each given those before it."""
     times = np.flatnonzero(~np.isnan(series))
     residual = np.nan_to_num(series - np.nanmean(series))
     frequencies = np.empty(0)
-    for _ in range(SPECTRAL_LINES):
+    for _ in range(count):
         peak = np.argmax(np.abs(np.fft.rfft(residual, PADDING * len(series))))
         frequencies = np.append(frequencies, peak / (PADDING * len(series)))
         waves = np.column_stack([sinusoids(times, frequencies), np.ones(len(times))])

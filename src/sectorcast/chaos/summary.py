@@ -12,10 +12,12 @@ def unanalysed(reason: str) -> dict[str, Any]:
     return {
         "lyapunov": None,
         "lyapunov_interval": None,
+        "lyapunov_declined": reason,
         "delay": None,
         "dimension": None,
         "verdict": label(False),
         "reason": reason,
+        "treatment": None,
         "paper_lyapunov": None,
         "paper_delay": None,
         "paper_dimension": None,
@@ -29,16 +31,22 @@ def both_verdicts(series: Floats, cycle: int | None = None, seed: int = 0) -> di
     summary = unanalysed("")
     try:
         verdict = judge(series, cycle, seed)
+        exponent = verdict.exponent
         summary.update(
-            lyapunov=verdict.exponent.value,
-            lyapunov_interval=[verdict.exponent.low, verdict.exponent.high],
-            delay=verdict.exponent.delay,
-            dimension=verdict.exponent.dimension,
+            lyapunov_declined=exponent.declined or None,
             verdict=label(verdict.chaotic),
             reason=verdict.reason,
+            treatment=verdict.treatment,
         )
+        if not exponent.declined:
+            summary.update(
+                lyapunov=exponent.value,
+                lyapunov_interval=[exponent.low, exponent.high],
+                delay=exponent.delay,
+                dimension=exponent.dimension,
+            )
     except NotAnalysable as error:
-        summary.update(reason=str(error))
+        summary.update(reason=str(error), lyapunov_declined=str(error))
     try:
         paper = identify(series)
         summary.update(

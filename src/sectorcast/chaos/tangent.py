@@ -1,11 +1,9 @@
 """How fast a small displacement grows under a fitted map."""
 
-from math import hypot, log
-from operator import mul
-
+import numba
 import numpy as np
 
-from sectorcast.base.units import Floats
+from sectorcast.base.units import Flags, Floats
 from sectorcast.chaos.fitted_map import FittedMap
 from sectorcast.chaos.orbit import Orbit
 from sectorcast.chaos.series import evenly, window_ends
@@ -14,12 +12,41 @@ FREE_ORBITS = 16
 FREE_STEPS = 100
 FREE_TRANSIENT = 20
 MIN_GROWTH = 1e-6
+BLOCKS = 8
+BLOCK_T = 2.36  # Student's t at 97.5% for that many blocks
 
 
 def _first_direction(dimension: int) -> Floats:
     """An arbitrary unit vector with no symmetry that a map could share."""
     direction = np.cos(1.3 * np.arange(dimension) + 0.4)[::-1]
     return direction / np.linalg.norm(direction)
+
+
+def log_growth(gradients: Floats, afresh: Flags) -> Floats:
+    """The log growth of a tangent vector at each step, given the gradient of the next value at each state."""
+    return _carry(np.ascontiguousarray(gradients), afresh, _first_direction(gradients.shape[1]))
+
+
+@numba.njit(cache=True, nogil=True)
+def _carry(gradients: Floats, afresh: Flags, start: Floats) -> Floats:
+    growth, tangent, length = np.empty(len(gradients)), start.copy(), 0.0
+    for step in range(len(gradients)):
+        for lag in range(len(start)):
+            tangent[lag] = start[lag] if afresh[step] or length == 0 else tangent[lag] / length
+        newest = squares = 0.0
+        for lag in range(len(start)):
+            newest += gradients[step, lag] * tangent[lag]
+        for lag in range(len(start)):
+            tangent[lag] = tangent[lag + 1] if lag + 1 < len(start) else newest
+            squares += tangent[lag] ** 2
+        length = np.sqrt(squares)
+        growth[step] = np.log(max(length, MIN_GROWTH))
+    return growth
+
+
+def block_error(growth: Floats) -> float:
+    """The standard error of the mean growth, from the means of consecutive blocks."""
+    return float(np.std([block.mean() for block in np.array_split(growth, BLOCKS)]) / np.sqrt(BLOCKS - 1))
 
 
 def growth_along(orbit: Orbit, model: FittedMap) -> Floats:
@@ -30,18 +57,10 @@ def growth_along(orbit: Orbit, model: FittedMap) -> Floats:
     """
     rows = window_ends(orbit.values, model.dimension)
     _, gradients = model(orbit.states_before(rows, model.dimension))
-    start = _first_direction(model.dimension).tolist()
-    growth, ages = np.empty(len(rows)), np.zeros(len(rows), dtype=np.int64)
-    tangent = start
-    for index, gradient in enumerate(gradients.tolist()):
-        if index and rows[index] == rows[index - 1] + 1:
-            ages[index] = ages[index - 1] + 1
-        else:
-            tangent = start
-        tangent = [*tangent[1:], sum(map(mul, gradient, tangent))]
-        length = hypot(*tangent)
-        growth[index] = log(max(length, MIN_GROWTH))
-        tangent = [part / length for part in tangent] if length else start
+    afresh = np.diff(rows, prepend=-2) > 1
+    growth = log_growth(gradients, afresh)
+    steps = np.arange(len(rows))
+    ages = steps - np.maximum.accumulate(steps * afresh)
     settled = ages >= min(model.dimension + 2, np.quantile(ages, 1 / 3))
     return growth[settled][np.argsort(orbit.times[rows[settled]])]
 

@@ -40,10 +40,11 @@ def _print_readably(results: dict[str, dict[str, Any]]) -> None:
     rows = [
         {
             "column": name,
-            "lyapunov": _numbers(result["lyapunov"]),
+            "lyapunov": _numbers(result["lyapunov"]) or "declined",
             "interval": _numbers(*result["lyapunov_interval"] or []),
             "delay": str(result["delay"] or ""),
             "dimension": str(result["dimension"] or ""),
+            "treatment": result["treatment"] or "",
             "verdict": result["verdict"],
             "paper's rule": result["paper_verdict"],
         }
@@ -52,6 +53,8 @@ def _print_readably(results: dict[str, dict[str, Any]]) -> None:
     print_table(pd.DataFrame(rows))
     for name, result in results.items():
         console.print(f"{name}: {result['reason']}")
+        if (declined := result["lyapunov_declined"]) and declined not in result["reason"]:
+            console.print(f"{name}: No exponent is given, as {declined}.")
 
 
 def _numbers(*values: float | None) -> str:
