@@ -1,6 +1,7 @@
 """A map of the hidden intensity, fitted to counts by stochastic expectation-maximisation."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -37,7 +38,7 @@ class Counts:
     @classmethod
     def of(cls, values: Floats, expected: Floats | None = None) -> "Counts":
         """With `expected`, the hidden value scales those counts in place of the mean."""
-        mean = np.nanmean(values)
+        mean = float(np.nanmean(values))
         expected = np.full(len(values), mean) if expected is None else expected
         excess = np.nanmean((values - expected) ** 2 - values) / np.mean(expected**2)
         variance = np.clip(excess / 4, 0.02 / max(mean, 1), MAX_VARIANCE)
@@ -96,9 +97,10 @@ def fit_hidden_map(
 
         read = number >= rounds - READ_ROUNDS
         normals = rng.standard_normal(NORMALS_PER_PARTICLE * PARTICLES * (1 + read), np.float32)
-        model = np.float32(centres), np.float32(weights), np.float32(sharpness), np.float32(kick)
-        by_count, *ancestry = run_filter(counts.table, *model, normals, rng.random((len(observed), 2)))
-        windows = trace_back(*ancestry, dimension)[:, observed]
+        model: list[Any] = [np.float32(part) for part in (centres, weights, sharpness, kick)]
+        model += [normals, rng.random((len(observed), 2))]
+        by_count, history, parents = run_filter(counts.table, *model)
+        windows = trace_back(history, parents, dimension)[:, observed]
         if read:
             likelihoods.append(by_count.sum())
             path = windows[number % PATHS, :, :-1]

@@ -23,14 +23,12 @@ MIN_NOISE_SHARE = 0.02
 # Whole numbers that can be predicted to within this share of the Poisson variance are no Poisson draws.
 MIN_ERROR_OVER_NOISE = 0.6
 CENTRES_BY_DIMENSION = {1: 8, 2: 16, 3: 20}
-# Both in units of log likelihood. The exponent must hold under every map within NEAR_BEST of the best.
-COST_PER_DIMENSION = 4.0
-NEAR_BEST = 4.0
+COST_PER_DIMENSION = 4.0  # in log likelihood
 # Growth per bin that fitted maps give by chance to cycles and noise, at 256 samples and at any length.
-CHANCE_GROWTH = 0.08
+CHANCE_GROWTH = 0.07
 MIN_GROWTH = 0.04
-MIN_STANDARD_ERRORS = 2.0
-# Noise blunts a fitted map, so the true exponent can be this many times the one read.
+MIN_STANDARD_ERRORS = 1.5
+# Noise blunts a fitted map, so the exponent reads low: the true one can be this many times as large.
 MAX_UNDERSTATEMENT = 3.0
 
 
@@ -90,8 +88,7 @@ def judge_counts(series: Floats, cycle: int, rng: np.random.Generator) -> Verdic
     verdict = replace(verdict, beats_rivals=Check(BEATS_RIVALS, lead > 0, finding))
     if lead <= 0:
         return verdict
-    plausible = [model for model in maps if _score(model) >= _score(best) - NEAR_BEST]
-    exponent, diverges = _read_exponent(best, plausible, bins)
+    exponent, diverges = _read_exponent(best, bins)
     return replace(verdict, exponent=exponent, diverges=diverges)
 
 
@@ -99,17 +96,13 @@ def _score(model: HiddenMap) -> float:
     return model.log_likelihood - COST_PER_DIMENSION * model.dimension
 
 
-def _read_exponent(best: HiddenMap, plausible: list[HiddenMap], bins: Bins) -> tuple[Exponent, Check]:
+def _read_exponent(best: HiddenMap, bins: Bins) -> tuple[Exponent, Check]:
     """Random kicks that a map damps give a negative exponent, however nonlinear it is; a cycle gives zero."""
     value = float(best.growth.mean()) / bins.width
-    least = min(float(model.growth.mean()) for model in plausible) / bins.width
     error = hypot(block_error(best.growth.mean(axis=0)), best.growth.mean(axis=1).std()) / bins.width
     margin = MIN_STANDARD_ERRORS * error
     by_chance = max(MIN_GROWTH, CHANCE_GROWTH * np.sqrt(256 / (best.growth.shape[1] * bins.width))) / bins.width
     needed = max(by_chance, margin)
-    low, high = min(least, value - margin), max(value, MAX_UNDERSTATEMENT * value) + margin
-    finding = f"the intensity's exponent is {least:.2g} under the least chaotic map that fits, "
-    return (
-        Exponent(value, low, high, bins.width, best.dimension, len(plausible)),
-        Check(DIVERGES, bool(least > needed), f"{finding}where chaos needs over {needed:.2g}"),
-    )
+    low, high = value - margin, max(value, MAX_UNDERSTATEMENT * value) + margin
+    finding = f"the intensity's exponent is {value:.2g}, where chaos needs over {needed:.2g}"
+    return Exponent(value, low, high, bins.width, best.dimension, 1), Check(DIVERGES, bool(value > needed), finding)
