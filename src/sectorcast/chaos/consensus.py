@@ -10,7 +10,7 @@ from sectorcast.chaos.exponent import Exponent, largest_exponent
 from sectorcast.chaos.fitted_map import fit_map
 from sectorcast.chaos.orbit import memory, resample
 from sectorcast.chaos.ridge import on_one_thread
-from sectorcast.chaos.second_readings import FOLLOWED_STEPS, Parting, read_window_map
+from sectorcast.chaos.second_readings import FOLLOWED_STEPS, Parting, read_window_map, repeats_itself
 from sectorcast.chaos.series import busiest_stretch, longest_run, standardise
 from sectorcast.chaos.tangent import BLOCK_T
 
@@ -23,12 +23,14 @@ STILL_CLOSE = -1.5
 # Errors in SDs. A map that is all but exact is believed, and one that misses by much says nothing.
 EXACT_MAE, USELESS_MAE = 0.0015, 0.3
 # Maps that read this many times the neighbours' rate have invented growth. Neighbours read a little low.
-OVERSHOOT = 1.7
+OVERSHOOT = 1.8
 NEIGHBOUR_CORRECTION = 1.2
 NEIGHBOUR_MARGIN = 0.6
-MAX_RELATIVE_ERROR = 0.21
+MAX_RELATIVE_ERROR = 0.21  # the sampling error at which a value is declined, unless both are near zero
+# The interval allows for the readings' spread, a share of the value, and more of it where the map fits badly.
 SPREAD_MARGIN = 2.0
-LEAST_MARGIN = 0.15
+LEAST_MARGIN = 0.2
+MISFIT_MARGIN = 3.0
 
 
 @on_one_thread()
@@ -64,16 +66,19 @@ def checked_exponent(series: Floats) -> tuple[Exponent, float]:
     long, rough = read_window_map(steps, *LONG_WINDOW), read_window_map(steps, *SHORT_WINDOW, rough=True)
     value, error = (short.value + long.value) / 2, (short.error + long.error) / 2
     readings = np.array([first.value * stride, short.value, long.value, rough.value, parting.rate])
-    if parting.rise > CLEAR_RISE and short.mae > EXACT_MAE and value > OVERSHOOT * parting.rate > 0:
+    vouched = 0.0 if repeats_itself(steps) else min(value - BLOCK_T * error, rough.value) / stride
+    overshoots = short.mae > EXACT_MAE and value > OVERSHOOT * parting.rate > 0
+    if overshoots and parting.rise > CLEAR_RISE:
         value = NEIGHBOUR_CORRECTION * parting.rate
-        doubt = NEIGHBOUR_MARGIN * value
+        doubt, vouched = NEIGHBOUR_MARGIN * value, min(vouched, parting.rate / stride)
+    elif overshoots and value > OVERSHOOT * rough.value:
+        return decline("maps disagree on it, and neighbours part too fast to settle which is right"), vouched
     else:
-        doubt = hypot(SPREAD_MARGIN * np.median(np.abs(readings - value)), LEAST_MARGIN * value)
-    found = estimate(value, hypot(BLOCK_T * error, doubt))
-    vouched = min(value - BLOCK_T * error, rough.value) / stride
+        spread = np.median(np.abs(readings - value))
+        doubt = hypot(SPREAD_MARGIN * spread, LEAST_MARGIN * value, MISFIT_MARGIN * short.mae * value)
     if error > MAX_RELATIVE_ERROR * abs(value) and BLOCK_T * error > 2 * CLEAR_RISE / FOLLOWED_STEPS:
         return decline("the growth differs too much from one stretch of the series to another"), vouched
-    return found, vouched
+    return estimate(value, hypot(BLOCK_T * error, doubt)), vouched
 
 
 def _steps(series: Floats, delay: int) -> tuple[Floats, int]:

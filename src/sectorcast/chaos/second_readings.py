@@ -22,6 +22,8 @@ NEIGHBOUR_WINDOW = 15
 FOLLOWED_STEPS = 300
 FITTED_SHARE = 0.3
 MIN_FITTED_STEPS = 6
+REPEAT_STEPS = 500
+REPEAT_SDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -91,3 +93,9 @@ class Parting:
     def rise(self) -> float:
         """How much of the parting is left to see after the first few windows."""
         return self.final - float(self.curve[NEIGHBOUR_WINDOW : 3 * NEIGHBOUR_WINDOW].mean())
+
+
+def repeats_itself(series: Floats) -> bool:
+    """Whether a standardised series retraces a long stretch, as a long cycle does whose neighbours part for a time."""
+    lags = range(FOLLOWED_STEPS, len(series) - REPEAT_STEPS)
+    return any(np.mean((series[lag:] - series[:-lag]) ** 2) < REPEAT_SDS**2 for lag in lags)
