@@ -79,7 +79,7 @@ def verdict_table(verdicts: Mapping[str, Verdict]) -> pd.DataFrame:
     rows = [
         {"series": name, "exponent": verdict.exponent.value, "low": verdict.exponent.low, "high": verdict.exponent.high}
         | {check.name: check.passed for check in verdict.checks}
-        | {"verdict": label(verdict.chaotic)}
+        | {"treatment": verdict.treatment, "verdict": label(verdict.chaotic)}
         for name, verdict in verdicts.items()
     ]
     return pd.DataFrame(rows)
