@@ -32,7 +32,7 @@ def test_the_first_screen_answers_and_nothing_is_out_of_sight(page, tmp_path, wi
         assert answer.inner_text().startswith("1 apparent loss of separation was found")
         assert f"Look first at {CALLSIGN} and TSTA02" in answer.inner_text()
         assert answer.bounding_box()["y"] + answer.bounding_box()["height"] < 768
-        assert re.search(r"5 NM.*1,000 ft.*target is 2.5 × 10⁻⁹", tab.inner_text("#table-key-figures"), re.S)
+        assert re.search(r"5 NM.*1,000 ft.*target is 2.5\s×\s10⁻⁹", tab.inner_text("#table-key-figures"), re.S)
         assert tab.evaluate(OUT_OF_SIGHT) == []
         assert tab.evaluate("[...document.images].every((one) => one.width >= 0.67 * one.getAttribute('width'))")
         assert tab.locator("#figure-hottest-places .cue").is_hidden()

@@ -103,6 +103,11 @@ def test_the_opening_of_an_empty_sky_and_of_a_dismissed_loss():
     assert "Not counted: 1 dismissed after review." in reviewed and "Look first" not in reviewed
 
 
+def test_a_passing_inside_the_minima_is_said_to_be_no_loss():
+    assert "That is no loss" in opened(sc.measure(head_on(35_925)))
+    assert "That is no loss" not in opened(sc.measure(head_on(35_500)))
+
+
 def test_the_opening_says_bad_news():
     risk = {
         "risk_per_flight_hour": [7.5e-9],

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from sectorcast.airspace.context import AERODROME
+from sectorcast.extract.events import PAIR
 from sectorcast.extract.folder import Extraction
 from sectorcast.report.formatting import literal, mention
 from sectorcast.safety import ranking, wording
@@ -23,7 +24,7 @@ def answer(data: Extraction, rates: pd.DataFrame, ranked: pd.DataFrame, chapter:
         _risk(chapter["collision-risk"].iloc[0]) if "collision-risk" in chapter else "",
         _place(chapter["hot-spots"]) if "hot-spots" in chapter else "",
         _trend(chapter["trend"]) if "trend" in chapter else "",
-        _first(ranked[ranked["dismissed"].isna() & (ranked["quality"] != "formation")]),
+        _first(data, ranked[ranked["dismissed"].isna() & (ranked["quality"] != "formation")]),
     ]
     return "\n".join(f"- {sentence}" for sentence in sentences if sentence)
 
@@ -123,16 +124,20 @@ def _trend(weekly: pd.DataFrame) -> str:
     return f"From day to day, for the same flight time, **{', '.join(changes)}**."
 
 
-def _first(ranked: pd.DataFrame) -> str:
+def _first(data: Extraction, ranked: pd.DataFrame) -> str:
     if ranked.empty:
         return ""
     shown = first_encounters(ranked.head(1)).iloc[0]
     kind, time = f"{'an' if shown['kind'].startswith('a') else 'a'} {shown['kind']}", shown["time"]
     gap = "projected to be " * (ranked["kind"].iloc[0] == "conflict")
     gap += f"{shown['lateral_nm']} NM and {shown['vertical_ft']:,.0f} ft apart"
-    return (
+    said = (
         f"**Look first at** {_pair(ranked)}: {kind} {_at(shown['place'])}, {gap} on {time.day} {time:%B at %H:%M} UTC."
     )
+    is_noise = ranked.head(1).eval("kind == 'passing' and share_of_minimum < 1").any()
+    if is_noise and data.events.query("kind == 'loss'").merge(ranked.head(1)[PAIR]).empty:
+        said += " That is no loss, once the noise in reported altitude is allowed for."
+    return said
 
 
 def _pair(events: pd.DataFrame) -> str:

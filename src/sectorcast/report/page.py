@@ -92,10 +92,11 @@ def _render(title: str, notices: list[str], blocks: list[Block], folder: Path) -
         "picture": lambda block: picture(block.content["image/png"], block.details.get("width")),
         "pointers": lambda block: pointers(block.text, imported[block.name]),
     }
-    return environment.get_template("page.html").render(
+    page = environment.get_template("page.html").render(
         title=title,
         notices=notices,
         blocks=blocks,
         other_files=others + [PROVENANCE] * (PROVENANCE in embedded),
         code_style=Markup(HtmlFormatter().get_style_defs(".highlight")),
     )
+    return page.replace(" × 10", "\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}10")
