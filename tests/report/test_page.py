@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from browsing import OUT_OF_SIGHT, needs_chromium, reading
 from flights import head_on
+from playwright.sync_api import expect
 
 from sectorcast.report import downloads
 from sectorcast.report.build import build_report
@@ -59,6 +60,17 @@ def test_on_a_phone_cells_are_labelled_and_a_wide_figure_can_be_seen_whole(page,
 
 
 @needs_chromium
+def test_each_mention_of_an_event_leads_to_it(page, tmp_path):
+    with reading(page, tmp_path, 390) as tab:
+        for place in ("main > ul", "#table-closest-three", "#table-closest-encounters"):
+            link = tab.locator(f"{place} a[href='#event-1']").first
+            assert link.inner_text() == f"{CALLSIGN} and TSTA02"
+            link.click()
+            expect(tab.locator(".encounter-viewer #title")).to_be_in_viewport(timeout=30_000)
+            expect(tab.locator(".encounter-viewer #title")).to_contain_text(CALLSIGN)
+
+
+@needs_chromium
 def test_every_table_and_figure_downloads_from_the_page_alone(page, tmp_path):
     with reading(page, tmp_path, 1024) as tab:
         offered = {link.get_attribute("download").removesuffix(".gz") for link in tab.locator("a[download]").all()}
@@ -76,7 +88,7 @@ def test_without_scripts_or_sight(page, tmp_path):
         assert tab.locator("#table-key-figures tr").last.bounding_box()["width"] <= 390
         assert "Flight level" in tab.get_attribute("#figure-rates-by-level img", "alt")
         assert tab.locator(".maths svg").count() == tab.locator(".maths math").count() > 0
-        fold = tab.locator("details", has_text="Code: sc.collision_risk")
+        fold = tab.locator("details", has_text="sc.collision_risk,")
         fold.locator("summary").click()
         assert "sectorcast/safety/risk.py. Vertical collision risk" in fold.inner_text()
 

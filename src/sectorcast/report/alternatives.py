@@ -13,7 +13,7 @@ def describe_figure(figure: Figure) -> str:
     >>> figure = Figure()
     >>> _ = figure.subplots().set(title="Losses", xlabel="Hour", xticks=[0, 12, 24], yticks=[])
     >>> describe_figure(figure)
-    'A chart. Losses: across, Hour from 0 to 24.'
+    'A chart. Losses. Horizontal axis: Hour from 0 to 24.'
     """
     panels = [axes for axes in figure.axes if axes.axison and axes.get_visible()]
     described = list(dict.fromkeys(filter(None, map(_panel, panels))))
@@ -31,8 +31,10 @@ def describe_figure(figure: Figure) -> str:
 
 def _panel(axes: Axes) -> str:
     title = " ".join(filter(None, (axes.get_title(side) for side in ("left", "center", "right"))))
-    ways = [f"{way}, {words}" for way, axis in (("up", axes.yaxis), ("across", axes.xaxis)) if (words := _axis(axis))]
-    return ": ".join(filter(None, [title, "; ".join(ways)]))
+    if not (title or axes.get_xlabel() or axes.get_ylabel()):
+        return ""
+    ways = {"Vertical": _axis(axes.yaxis), "Horizontal": _axis(axes.xaxis)}
+    return ". ".join(filter(None, [title, *(f"{way} axis: {words}" for way, words in ways.items() if words)]))
 
 
 def _axis(axis: Axis) -> str:

@@ -22,9 +22,11 @@ FULL_WIDTH_PX = 800  # a narrower figure takes only its share of a PDF's page
 PAGE_STYLE = """#set page(paper: "a4", margin: 2cm, numbering: "1")
 #set text(size: 10pt)
 #set par(justify: true)
-#show table: set text(size: 7.5pt)
+#show table: set text(size: 8pt)
 #show table: set par(justify: false)
-#set table(stroke: (bottom: 0.3pt + gray), inset: 3pt)
+#set table(stroke: (x: none, y: 0.3pt + gray), inset: 3pt)
+#show table.cell.where(y: 0): set text(weight: "bold")
+#show heading.where(level: 1): set text(size: 18pt)
 #show table.cell: set align(left)
 #show figure: set block(breakable: true)
 #show link: set text(fill: blue.darken(30%))
@@ -68,22 +70,31 @@ def _markdown(report: Path, folder: Path, for_pandoc: bool) -> str:
     for block in blocks:
         if block.kind == "figure":
             (folder / "figures" / f"{block.name}.png").write_bytes(base64.b64decode(block.content["image/png"]))
-    contents = "\n".join(f"- [{block.text}](#{block.anchor})" for block in blocks if block.level == 2)
+    chapters = [f"[{block.text}](#{block.anchor})" for block in blocks if block.level == 2]
+    contents = " · ".join(chapters).replace(". ", ".&nbsp;")  # or Typst would start a numbered list
     # A viewer holds positions, whichever cell shows it.
     parts = [_block(block, for_pandoc) for block in blocks if block.kind != "code" and MARK not in block.text]
     return "\n\n".join([f"# {literal(title)}", *notices, contents, *parts]) + "\n"
 
 
 def _block(block: Block, for_pandoc: bool) -> str:
-    anchor = f"[]{{#{block.anchor}}}" if for_pandoc else f'<a id="{block.anchor}"></a>'
-    caption = f"{anchor}**{block.label}.** {literal(block.text)}"
+    anchor, label = f'<a id="{block.anchor}"></a>', f"**{block.label}.**"
+    caption = f"{f'[{label}]{{#{block.anchor}}}' if for_pandoc else anchor + label} {literal(block.text)}"
     if block.kind == "heading":
         return f"{'#' * block.level} {block.text} " + (f"{{#{block.anchor}}}" if for_pandoc else anchor)
     if block.kind == "figure":
         share = min(block.details.get("width", FULL_WIDTH_PX) / FULL_WIDTH_PX, 1)
         image = f"![{literal(block.details.get('alt', block.label))}](figures/{block.name}.png)"
-        return f"{image}{f'{{width={share:.0%}}}' * for_pandoc}\n\n{caption}"
+        image = _with_next(f"{image}{{width={share:.0%}}}", "center") if for_pandoc else image
+        return f"{image}\n\n{caption}"
     if block.kind == "table":
-        link = "" if for_pandoc else f" [CSV](tables/{block.name}.csv)"
-        return f"{caption}{link}\n\n{block.content['text/markdown']}"
+        caption = _with_next(caption, "left") if for_pandoc else f"{caption} [CSV](tables/{block.name}.csv)"
+        return f"{caption}\n\n{block.content['text/markdown']}"
     return block.text.strip()
+
+
+def _with_next(markdown: str, side: str) -> str:
+    """No page of the PDF ends between an exhibit and its caption."""
+    return (
+        f"```{{=typst}}\n#block(sticky: true, width: 100%, align({side})[\n```\n\n{markdown}\n\n```{{=typst}}\n])\n```"
+    )

@@ -12,6 +12,7 @@ from sectorcast.stats.rounding import LEAST_DECIMAL, readable, readable_p
 
 POSITIONS = ["latitude_deg", "longitude_deg"]  # left out of what is exported for publication
 LINK = "evidence"  # a column of anchors in the report
+LINK_WIDTH = 20  # for the title of what it leads to
 P_VALUE = re.compile(r"p|p_\w+|\w+_p")
 NUMBERS = re.compile(r"([-+<± ×%,.\d⁻⁰¹²³⁴⁵⁶⁷⁸⁹]|to|unbounded)*")
 NAMES_AN_EVENT = ("pair", "callsign_a", "aircraft_a")  # beside a `rank`
@@ -52,7 +53,11 @@ def html_table(table: pd.DataFrame) -> str:
 
 def markdown_table(table: pd.DataFrame) -> str:
     columns = [
-        [literal(title), _rule(title, ["see"] if name == LINK else texts), *_marked(name, texts, literal, "[see]({})")]
+        [
+            literal(title),
+            _rule(title, [" " * LINK_WIDTH] if name == LINK else texts),
+            *_marked(name, texts, literal, "[see]({})"),
+        ]
         for name, title, texts in _columns(table)
     ]
     return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
-PRESENTING = ("sectorcast/report/show.py", "sectorcast/report/session.py", "sectorcast/report/formatting.py")
+PLUMBING = tuple(f"sectorcast/{name}" for name in ("base/", "report/show", "report/session", "report/formatting"))
 
 
 class Pointer(NamedTuple):
@@ -27,7 +27,7 @@ def pointers(code: str, imported: dict[str, str]) -> list[Pointer]:
     for called in dict.fromkeys(ast.unparse(call.func) for call in calls):
         first, *rest = called.split(".")
         if first in imported and (home := _definition(*imported[first].split("."), *rest)):
-            found += [Pointer(called, *home)] * (home[0] not in PRESENTING)
+            found += [Pointer(called, *home)] * (not home[0].startswith(PLUMBING))
     return found
 
 
