@@ -2,19 +2,23 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
 import nbformat
 import pandas as pd
 import pytest
+from browsing import needs_chromium, reading
 from flights import flight, head_on
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 import sectorcast as sc
 
 AWKWARD = "</script><b>\"'&$$x$$"
+pytestmark = needs_chromium
 expect.set_options(timeout=45_000)
 
 
@@ -32,28 +36,26 @@ def data(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def address(data, tmp_path_factory):
+def page(data, tmp_path_factory):
     path = tmp_path_factory.mktemp("alone") / "viewer.html"
     sc.view(data, simulated=True).save(path, title=AWKWARD)
     link = '<a href="#event-4">the second</a><div style="height: 3000px"></div><h1'
     path.write_text(path.read_text().replace("<h1", link, 1))
-    return path.as_uri()
+    return path
 
 
 @pytest.fixture
-def opened(browser, address):
-    """Opens the page, which must load nothing else and raise no error."""
-    faults = []
+def opened(page, tmp_path):
+    with ExitStack() as stack:
 
-    def open_at(fragment="", **device):
-        tab = browser.new_page(**device)
-        tab.on("pageerror", faults.append)
-        tab.on("request", lambda asked: asked.url.startswith((address, "data:", "blob:")) or faults.append(asked.url))
-        tab.goto(address + fragment)
-        return tab
+        def open_at(fragment="", width_px=1100, **device):
+            tab = stack.enter_context(reading(page, tmp_path, width_px, **device))
+            if fragment:  # as from a bookmark
+                tab.goto(tab.url + fragment)
+                tab.reload()
+            return tab
 
-    yield open_at
-    assert faults == []
+        yield open_at
 
 
 def ranks(tab):
@@ -118,7 +120,7 @@ def test_the_list_sorts_filters_and_follows_the_map_and_the_keys(opened, data):
 
 def test_on_a_phone_it_fits_and_text_stays_text(opened, data):
     rank = int(sc.worst_encounters(data)["rank"].iloc[-1])
-    tab = opened(f"#event-{rank}", viewport={"width": 390, "height": 750}, has_touch=True, is_mobile=True)
+    tab = opened(f"#event-{rank}", 390, has_touch=True, is_mobile=True)
     expect(tab.locator("#title")).to_have_text(f"{rank}. Apparent loss: {AWKWARD} and TST002")
     expect(tab.locator("#time")).to_be_in_viewport()
     assert f"dismissed: {AWKWARD}" in tab.inner_text("#facts") and AWKWARD in tab.inner_text("tbody")
@@ -148,7 +150,16 @@ def lab(tmp_path):
             server.terminate()
 
 
-def test_in_jupyterlab(browser, data, lab, tmp_path):
+@pytest.fixture
+def tab(lab):
+    """It can reach nothing but that JupyterLab."""
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        tab.route(lambda url: not url.startswith(lab["url"]), lambda route: route.abort())
+        yield tab
+
+
+def test_in_jupyterlab(tab, data, lab, tmp_path):
     cells = [
         nbformat.v4.new_markdown_cell("[the second](#event-4)"),
         nbformat.v4.new_code_cell(f"import sectorcast as sc\ndata = sc.load({str(data.folder)!r})\nsc.view(data)"),
@@ -156,11 +167,11 @@ def test_in_jupyterlab(browser, data, lab, tmp_path):
     ]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "own.ipynb")
-    tab = browser.new_page()
-    tab.route(lambda url: not url.startswith(lab["url"]), lambda route: route.abort())
     tab.goto(f"{lab['url']}lab/tree/own.ipynb?token={lab['token']}")
     expect(tab.get_by_text("| Idle")).to_be_visible()
     tab.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+    tab.locator("[data-event='5']").wait_for()
+    tab.locator("#list").scroll_into_view_if_needed()
     expect(tab.locator("#title")).to_contain_text("1. Apparent loss")
     tab.get_by_role("link", name="the second").click()
     expect(tab.locator("#title")).to_contain_text("4. Passing")

@@ -8,7 +8,7 @@ from flights import busy_sky, flight, head_on
 
 import sectorcast as sc
 from sectorcast.airspace.sector import Sector
-from sectorcast.plot.geography import airports_within, backdrop
+from sectorcast.plot.geography import _natural_earth, airports_within, backdrop
 from sectorcast.plot.replay import replays
 from sectorcast.plot.viewer import listing, page
 from sectorcast.report.viewer import mentions
@@ -31,6 +31,12 @@ def test_land_is_where_it_should_be(east, north, is_land):
         any(shapely.Polygon(coast, holes).contains(shapely.Point(east, north)) for coast, *holes in ground.land)
         == is_land
     )
+
+
+def test_no_coast_crosses_itself():
+    """Some do in the file, and a cut through such a knot can fail or swap land and sea."""
+    land = _natural_earth()[0].geometries
+    assert shapely.is_valid(land).all() and len(land) > 3000
 
 
 def test_borders_are_not_coasts_and_large_airports_are_named_first():

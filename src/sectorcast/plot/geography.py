@@ -152,6 +152,7 @@ def _natural_earth() -> tuple[shapely.STRtree, shapely.STRtree]:
         for rings in (country["arcs"] if country["type"] == "MultiPolygon" else [country["arcs"]])
         for number in chain.from_iterable(rings)
     ).value_counts()
-    return shapely.STRtree(land), shapely.STRtree(
+    valid = shapely.make_valid(land, method="structure", keep_collapsed=False)  # rounding has made some coasts cross
+    return shapely.STRtree(shapely.get_parts(valid)), shapely.STRtree(
         [shapely.LineString(line([number])) for number in sides.index[sides > 1]]
     )

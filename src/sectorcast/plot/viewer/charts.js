@@ -37,7 +37,7 @@ async function mapChart(item, box, stretch = 1) {
     const across = (perPixel * view.frame.bbox.width * stretch) / 2, up = (perPixel * view.frame.bbox.height) / 2;
     if (up > 0 && across > 0 && isFinite(up + across)) map.frame([x - across, x + across], [y - up, y + up]);
   };
-  const perPixel = () => (y_range.end - y_range.start) / view.frame.bbox.height;
+  const perPixel = map.perPixel = () => (y_range.end - y_range.start) / view.frame.bbox.height;
   const inSight = ({ x, y }) => x_range.start < x && x < x_range.end && y_range.start < y && y < y_range.end;
   const label = () => fill("airports", airports.filter((one) => one.room > 100 * perPixel() && inSight(one)));
   const zoom = (factor) => {

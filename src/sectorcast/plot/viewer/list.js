@@ -1,10 +1,10 @@
 // The list and the map of events, which show the same rows.
 
 const MARKS = { loss: ["plus", 13, "✚"], conflict: ["triangle", 10, "▲"], passing: ["circle", 6, "●"] };
-const number = (value, digits = 0) =>
-  value.toLocaleString("en-GB", { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: "negative" });
-const utc = (seconds, options) => new Date(1000 * seconds).toLocaleString("en-GB", { timeZone: "UTC", ...options });
-const clock = (seconds) => utc(seconds, { timeStyle: "medium" });
+const fixed = (digits) => Intl.NumberFormat("en-GB", { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: "negative" }).format;
+const utc = (options, { format } = Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...options })) => (seconds) => format(1000 * seconds);
+const whole = fixed(0), hundredths = fixed(2);
+const clock = utc({ timeStyle: "medium" }), day = utc({ day: "numeric", month: "short" }), date = utc({ dateStyle: "long" });
 
 async function eventList(root, content, open) {
   const $ = (id) => root.getElementById(id), body = root.querySelector("tbody"), { events, colours } = content;
@@ -18,8 +18,8 @@ async function eventList(root, content, open) {
     kind.prepend(element("span", { className: `mark ${event.kind}`, ariaHidden: "true" }, `${MARKS[event.kind][2]} `));
     event.row = element("tr", { tabIndex: -1, onclick: () => open(event.rank, "nearest") },
       cell(`${event.rank}`), cell(event.pair, event.place), kind,
-      cell(clock(event.time), utc(event.time, { day: "numeric", month: "short" })),
-      cell(number(event.lateral, 2)), cell(number(event.vertical)));
+      cell(clock(event.time), day(event.time)),
+      cell(hundredths(event.lateral)), cell(whole(event.vertical)));
     event.x -= 360 * Math.round((event.x - middle) / 360);
     event.words = [event.pair, event.place, event.alert, event.facts.Addresses].join(" ").toLowerCase();
   }
@@ -33,7 +33,7 @@ async function eventList(root, content, open) {
     shown.sort((a, b) => isRank(b) - isRank(a) || order * ((a[by] > b[by]) - (a[by] < b[by])) || a.rank - b.rank);
     body.replaceChildren(...shown.map((event) => event.row));
     $("list").scrollTop = 0;
-    $("count").textContent = `${number(shown.length)} ${show === "encounters" ? "encounter" : "event"}${shown.length === 1 ? "" : "s"}`;
+    $("count").textContent = `${whole(shown.length)} ${show === "encounters" ? "encounter" : "event"}${shown.length === 1 ? "" : "s"}`;
     map.fill("events", shown.toSorted((a, b) => MARKS[a.kind][1] - MARKS[b.kind][1]).map((event) => ({
       ...event, colour: colours[event.kind], marker: MARKS[event.kind][0], size: MARKS[event.kind][1],
       alpha: event.counted ? 0.9 : 0.4, tip: `${event.rank}. ${event.name}: ${event.pair}`,

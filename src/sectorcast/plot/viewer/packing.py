@@ -12,7 +12,7 @@ from sectorcast.plot.geography import Backdrop, Fields
 from sectorcast.plot.replay import Flown, Replay
 
 # Steps to a second, a mile east, a mile north and a foot.
-FINE, COARSE = (10, 1000, 1000, 1), (10, 50, 50, 0.04)
+MEASURED, REPORTED, COARSE = (1000, 10_000, 10_000, 10), (10, 1000, 1000, 1), (10, 50, 50, 0.04)
 GROUND_STEPS_PER_NM = 50
 TRAFFIC_STEP_S = 10
 MOST_REPORTS = 1500
@@ -44,7 +44,9 @@ def scene(replay: Replay, step_s: int) -> dict[str, Any]:
     event, every = replay.event, max(TRAFFIC_STEP_S // step_s, 1)
     own_ft = event.altitude_a_ft, event.altitude_b_ft
     return {
-        "pair": [_flown(one, FINE, 1) | {"reports": points(_thinned(one.reports), FINE)} for one in replay.pair],
+        "pair": [
+            _flown(one, MEASURED, 1) | {"reports": points(_thinned(one.reports), REPORTED)} for one in replay.pair
+        ],
         "traffic": [_flown(one, COARSE, every) for one in replay.traffic],
         "ground": ground(replay.ground, replay.airports, GROUND_STEPS_PER_NM),
         "span": replay.span_s,

@@ -40,22 +40,25 @@ async function player(root, content) {
   function draw() {
     const time = slider.valueAsNumber, [lateral, vertical, closure] = Object.values(measures).map((measure) => measure(time));
     const places = scene.pair.map((one) => at(one, time)), isForeseen = scene.projected && time >= scene.during[0] - 1 && time <= scene.during[1] + 1;
-    const aircraft = [...scene.traffic, ...scene.pair].map((one) => {
+    const aircraft = [...scene.pair, ...scene.traffic].map((one) => {
       const side = scene.pair.indexOf(one), [x, y, feet] = at(one, time), ahead = side < 0 ? 0 : isForeseen ? -time : AHEAD_S;
       const [east, north, climb] = [0, 1, 2].map((axis) => slope((when) => at(one, when)[axis], time));
-      const level = `${number(side < 0 ? Math.round(feet / 25) * 25 : feet)} ft${climb > 5 ? " ↑" : climb < -5 ? " ↓" : ""}`;
+      const level = `${whole(side < 0 ? Math.round(feet / 25) * 25 : feet)} ft${climb > 5 ? " ↑" : climb < -5 ? " ↓" : ""}`;
       return {
         x, y, to_x: x + east * ahead, to_y: y + north * ahead, angle: Math.atan2(-east, north), colour: colours[side] ?? GREY,
-        size: side < 0 ? 12 : 18, label: `${one.name}\n${level}`, ...labelAwayFrom(places[1 - side], x, y, east, north),
+        size: side < 0 ? 12 : 18, label: `${one.name}\n${level}`, ...labelAwayFrom(places[1 - side], x - side / 100, y - side / 100, east, north),
       };
     });
-    plan.fill("now", aircraft.filter(({ x }) => isFinite(x)));
+    // Other traffic is named where there is room, and drawn under the pair.
+    const nm = plan.perPixel(), crowds = (a, b) => b.label && Math.abs(a.x - b.x) < 85 * nm && Math.abs(a.y - b.y) < 45 * nm;
+    aircraft.forEach((one, n) => n > 1 && aircraft.slice(0, n).some((other) => crowds(one, other)) && (one.label = null));
+    plan.fill("now", aircraft.filter(({ x }) => isFinite(x)).reverse());
     plan.fill("ring", [{ x: places[0][0], y: places[0][1], radius: scene.minima.lateral }].filter(({ x }) => isFinite(x)));
     for (const course of Object.values(courses)) course.named("cursor").location = time;
 
-    const say = (value, unit, digits) => (isFinite(value) ? `${number(value, digits)} ${unit}` : "no track");
+    const say = (value, unit, spell = whole) => (isFinite(value) ? `${spell(value)} ${unit}` : "no track");
     $("altitude-now").replaceChildren(...places.flatMap(([, , feet], side) => [" ", element("span", { className: "ab"[side] }, say(feet, "ft"))]));
-    $("lateral-now").textContent = say(lateral, "NM", 2);
+    $("lateral-now").textContent = say(lateral, "NM", hundredths);
     $("vertical-now").textContent = say(vertical, "ft");
     $("closure-now").textContent = say(closure, "kt") + (isFinite(closure) ? `, ${say(-60 * slope(measures.vertical, time), "ft/min")}` : "");
     $("clock").textContent = `${clock(event.time + time)} (${time > 0 ? "+" : ""}${time} s)`;
@@ -85,6 +88,7 @@ async function player(root, content) {
     if (!timer && [slider.max, "0"].includes(slider.value)) slider.value = slider.min;
     playing(!timer);
   };
+  plan.plot.y_range.properties.end.change.connect(draw);
   plan.focus = () => [0, 1].map((axis) => scene.pair.reduce((sum, one) => sum + at(one, slider.valueAsNumber)[axis] / 2, 0) || 0);
 
   return function load(...opened) {
@@ -98,7 +102,6 @@ async function player(root, content) {
         reports[x].map((value, n) => ({ x: value, y: reports[y][n], colour: colours[side], size: reports[x].length > 120 ? 2.5 : 4 }))));
     }
     plan.fill("projected", projected ? [{ x: 0, y: 0 }] : []);
-    plan.showGround(scene.ground, frame);
     courses.altitude.fill("projected", projected?.altitudes.map((y) => ({ x: projected.after, y })) ?? []);
     courses.altitude.frame(span, scale);
     Object.assign(slider, { min: Math.ceil(span[0]), max: Math.floor(span[1]) });
@@ -114,8 +117,9 @@ async function player(root, content) {
     }
     for (const course of Object.values(courses)) course.fill("event", [{ x: during[0], y: during[1] }]);
     const strays = pair.flatMap(({ reports }) => reports[3]).filter((feet) => feet < scale[0] || feet > scale[1]);
-    $("strays").textContent = strays.length ? `Reports off the altitude scale: ${strays.length}, as at ${number(strays[0])} ft.` : "";
+    $("strays").textContent = strays.length ? `Reports off the altitude scale: ${strays.length}, as at ${whole(strays[0])} ft.` : "";
     $("projection").hidden = !projected;
+    plan.showGround(scene.ground, frame);
     seek(projected ? Math.ceil(during[0]) : 0);
   };
 }

@@ -25,7 +25,7 @@ async function start(script, packedContent, scenes) {
     list.reveal(event);
     const [a, b] = scene.pair.map(({ name }, side) => element("span", { className: "ab"[side] }, name));
     $("title").replaceChildren(`${rank}. ${event.name}: `, a, " and ", b);
-    $("where").textContent = `${utc(event.time, { dateStyle: "long" })}, ${clock(event.time)} UTC, ${event.place}`;
+    $("where").textContent = `${date(event.time)}, ${clock(event.time)} UTC, ${event.place}`;
     const fact = (name, ...words) => element("div", {}, element("dt", {}, name), element("dd", {}, ...words));
     const others = event.related.map((other) => element("a", { href: `#event-${other}` }, `${other}. ${byRank.get(other).name}`));
     $("facts").replaceChildren(...Object.entries(event.facts).map((one) => fact(...one)), ...(others.length ? [fact("The same pair", ...others)] : []));
@@ -51,5 +51,5 @@ async function start(script, packedContent, scenes) {
   if (rankIn(location.hash)) open(rankIn(location.hash), "start");
   // Nothing is drawn until it is wanted, so the page opens quickly.
   const onSight = (seen) => seen.some((one) => one.isIntersecting) && !wanted && open(content.events[0].rank);
-  new IntersectionObserver(onSight, { rootMargin: "1000px" }).observe(host);
+  new IntersectionObserver(onSight, { rootMargin: "1000px", scrollMargin: "1000px" }).observe(host);
 }
