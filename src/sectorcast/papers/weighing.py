@@ -4,7 +4,7 @@ A claim may be tried in several ways, and holds if it holds in one. Within a way
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -146,7 +146,7 @@ def weigh(
     sensitivity += f"The power against {scale.words(best.vaguest.claimed)} is {chance(best.power())}"
     sensitivity += f", and the smallest visible effect is {scale.words(smallest)}." if smallest < np.inf else "."
     more = [days_in_words(days_needed)] * int(days_needed > days)
-    more += [f"about {trials_needed:,.0f} {trials_are}"] * int(trials_needed > trials)
+    more += [f"about {_roughly(trials_needed):,.0f} {trials_are}"] * int(trials_needed > trials)
     if more:
         sensitivity += f" A power of {ENOUGH_POWER:.0%} would take {' and '.join(more)}."
     return Finding(
@@ -175,8 +175,11 @@ def chance(share: float) -> str:
 def days_in_words(days: float) -> str:
     if days > MOST_DAYS:
         return "over ten years of data"
-    rounded = float(f"{max(days, 1):.2g}") if days >= 10 else np.ceil(days)
-    return f"about {rounded:,.0f} day{'s' * int(rounded > 1)} of data"
+    return f"about {_roughly(days):,.0f} day{'s' * int(days > 1)} of data"
+
+
+def _roughly(amount: float) -> float:
+    return float(f"{np.ceil(amount):.2g}")
 
 
 def _standing(effect: Effect) -> float:
@@ -187,7 +190,10 @@ def _needed(way: Way, days: float, trials: int) -> tuple[float, float]:
     """Variance falls in proportion to the days and the trials. Trials are added only if they take half of its room."""
     if not 0 < way.visible_multiple < np.inf:
         return (np.inf if way.visible_multiple else days), trials
-    room, share = way.visible_multiple**-2, way.vaguest.trial_share
+    growth = max(way.visible_multiple, 1) ** (4 / 3)  # a longer study also knows its errors better
+    longer = replace(way, effects=[replace(one, degrees=one.degrees * growth) for one in way.effects])
+    room = max(longer.visible_multiple, min(way.visible_multiple, 1.1)) ** -2
+    share = way.vaguest.trial_share
     if share == 1:
         return np.nan, np.ceil(trials / room)
     kept = min(share, room / 2)
