@@ -79,9 +79,13 @@ def test_the_grey_test_fails_a_claim_only_where_something_could_pass():
     assert sparse.days_needed > 1
 
 
-def test_chaos():
+def test_chaos(monkeypatch):
+    monkeypatch.setattr("sectorcast.chaos.power.TRIALS", 3)
+
     def judge(counts):
         return claims.is_chaotic.judge(sc.chaos.judge(counts), case_of(counts))
 
     assert judge(chaotic_counts(2000)).verdict == SUPPORTED
-    assert judge(chaotic_counts(0.2)).verdict == INCONCLUSIVE
+    assert judge(np.random.default_rng(0).poisson(2000, 256)).verdict == NOT_SUPPORTED
+    sparse = judge(chaotic_counts(0.1))
+    assert (sparse.verdict, sparse.power < 0.3) == (INCONCLUSIVE, True)

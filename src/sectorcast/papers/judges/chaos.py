@@ -5,6 +5,7 @@ import pandas as pd
 
 from sectorcast.base.units import DAY_S, Floats
 from sectorcast.chaos.grey import FAILED, GRADES, grey_test
+from sectorcast.chaos.power import CONTRAST, power
 from sectorcast.chaos.verdict import Verdict
 from sectorcast.papers.chaos import holdout
 from sectorcast.papers.chaos.cases import Case
@@ -15,6 +16,7 @@ from sectorcast.stats.bootstrap import divide, interval
 CLAIMED_GAIN = -np.log(0.9)  # a tenth off the error: the paper gives no figure
 PAPER_EXPONENT = 0.0026
 MOST_C, LEAST_P = [*GRADES.values()][-1]
+AMPLE_MEAN = 8  # the mean count at which docs/chaos.md measures the test's power
 ORACLE_DRAWS = 400
 LEAST_POOLED = 8
 
@@ -32,11 +34,26 @@ def denoising_helps(trial: pd.DataFrame) -> Finding:
 
 
 def is_chaotic(verdict: Verdict, case: Case) -> Finding:
-    checks, exponent = verdict.checks, verdict.exponent
+    """The verdict is on this series. Its power is measured on synthetic counts of the same length, gaps and mean."""
+    checks, exponent, tried = verdict.checks, verdict.exponent, power(case.values, case.seed)
+    days = (tried.needed_length or np.nan) * case.period_s / DAY_S
+    sensitivity = (
+        f"The test finds {round(tried.share * tried.trials)} of {tried.trials} synthetic series of this length and "
+        f"mean ({tried.mean:.2g}) whose intensity is strongly chaotic, and varies by {CONTRAST:.0%}."
+    )
+    if tried.needed_length is None:
+        enough = days_in_words(holdout.PAPER_LENGTH * AMPLE_MEAN / tried.mean * case.period_s / DAY_S)
+        sensitivity += " More periods would not be enough."
+        if tried.mean < AMPLE_MEAN:
+            sensitivity += (
+                f" Longer ones might: {holdout.PAPER_LENGTH} with a mean of {AMPLE_MEAN} would take {enough}."
+            )
+    elif tried.share < ENOUGH_POWER:
+        sensitivity += f" A power of {ENOUGH_POWER:.0%} would take {days_in_words(days)}."
     rows = [(check.name, check.passed, check.finding) for check in checks]
     tests = pd.DataFrame(rows, columns=["condition", "met", "finding"])
     return Finding(
-        verdict=_verdict(verdict.chaotic, np.nan),
+        verdict=_verdict(verdict.chaotic, tried.share),
         this_data=f"Of the {len(checks)} conditions for chaos, the series meets {tests['met'].sum()}.",
         tests=tests,
         measure="Lyapunov exponent (a period)",
@@ -45,10 +62,10 @@ def is_chaotic(verdict: Verdict, case: Case) -> Finding:
         high=exponent.high,
         claimed=PAPER_EXPONENT,
         no_effect=0,
-        power=np.nan,
+        power=tried.share,
         smallest_visible=np.nan,
-        days_needed=np.nan,
-        sensitivity="The test's power on counts like these has not been measured, so a failure decides nothing.",
+        days_needed=days,
+        sensitivity=sensitivity,
     )
 
 
@@ -63,12 +80,12 @@ def wolf_passes(result: holdout.Holdout, case: Case, resamples: int) -> Finding:
     low, high = interval(
         lambda drawn: divide(_spread(error, drawn), _spread(observed, drawn)), error**2, resamples, case.seed
     )
-    power, floor = oracle(observed, len(observed), case.seed)
+    passing, floor = oracle(observed, len(observed), case.seed)
     sensitivity = (
-        f"Counting noise leaves a perfect forecast a C of about {floor:.2f}, and a pass {chance(power)} of the time."
+        f"Counting noise leaves a perfect forecast a C of about {floor:.2f}, and a pass {chance(passing)} of the time."
     )
     days = len(case.values) * case.period_s / DAY_S
-    if power < ENOUGH_POWER:
+    if passing < ENOUGH_POWER:
         period_s = _period_for_a_pass(case)
         days = holdout.PAPER_LENGTH * period_s / DAY_S
         sensitivity += (
@@ -79,10 +96,10 @@ def wolf_passes(result: holdout.Holdout, case: Case, resamples: int) -> Finding:
         )
     tests = scores[["C", "P", "grade"]].reset_index().round(2)
     tests.loc[len(tests)] = ["Needed for a pass", MOST_C, LEAST_P, ""]
-    tests.loc[len(tests)] = ["The true intensity", round(floor, 2), np.nan, f"passes {chance(power)} of the time"]
+    tests.loc[len(tests)] = ["The true intensity", round(floor, 2), np.nan, f"passes {chance(passing)} of the time"]
     c, p = scores.loc[best, ["C", "P"]]
     return Finding(
-        verdict=_verdict(passes.any(), power),
+        verdict=_verdict(passes.any(), passing),
         this_data=f"Without sight of the future, the best C is {c:.2f} ({low:.2f} to {high:.2f}), with P of {p:.2f}.",
         tests=tests,
         measure=f"the grey test's C, where counting noise alone gives {floor:.2f}",
@@ -91,7 +108,7 @@ def wolf_passes(result: holdout.Holdout, case: Case, resamples: int) -> Finding:
         high=high,
         claimed=MOST_C,
         no_effect=1,
-        power=power,
+        power=passing,
         smallest_visible=floor,
         days_needed=days,
         sensitivity=sensitivity,
@@ -125,8 +142,8 @@ def _period_for_a_pass(case: Case) -> float:
     return np.nan
 
 
-def _verdict(found: bool, power: float) -> str:
-    return SUPPORTED if found else NOT_SUPPORTED if power >= ENOUGH_POWER else INCONCLUSIVE
+def _verdict(found: bool, its_power: float) -> str:
+    return SUPPORTED if found else NOT_SUPPORTED if its_power >= ENOUGH_POWER else INCONCLUSIVE
 
 
 def _spread(values: Floats, drawn: Floats) -> Floats:
