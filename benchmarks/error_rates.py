@@ -49,7 +49,7 @@ def outcome(values, seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--series", type=int, default=4000)
+    parser.add_argument("--series", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=100)
     given = parser.parse_args()
     rng = np.random.default_rng(given.seed)
