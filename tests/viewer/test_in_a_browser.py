@@ -62,6 +62,14 @@ def ranks(tab):
     return [int(rank) for rank in tab.locator("tbody td:first-child").all_inner_texts()]
 
 
+def first_mark(tab):
+    return tab.evaluate(
+        """() => { const view = [...Bokeh.index].find((one) => one.model.document.get_model_by_name("events"));
+        const { x, y } = view.model.document.get_model_by_name("events").data;
+        return { x: view.frame.x_scale.compute(x[0]), y: view.frame.y_scale.compute(y[0]) }; }"""
+    )
+
+
 def test_a_link_opens_an_event_which_replays_and_back_returns(opened):
     tab = opened()
     tab.get_by_text("the second").click()
@@ -99,19 +107,18 @@ def test_the_list_sorts_filters_and_follows_the_map_and_the_keys(opened, data):
     tab.locator("#show").select_option("all")
     tab.locator("#search").fill("geneva")
     assert ranks(tab) == [4]
-    x, y = tab.evaluate(
-        """() => { const view = [...Bokeh.index].find((one) => one.model.document.get_model_by_name("events"));
-        const { x, y } = view.model.document.get_model_by_name("events").data;
-        return [view.frame.x_scale.compute(x[0]), view.frame.y_scale.compute(y[0])]; }"""
-    )
-    tab.locator("#map").click(position={"x": x, "y": y})
+    tab.locator("#map").click(position=first_mark(tab))
     expect(tab.locator("#title")).to_contain_text("4. Passing")
+    tab.get_by_label("Counted only").uncheck()
+    tab.locator("#search").fill("5")
+    tab.locator("#map").hover(position=first_mark(tab))
+    expect(tab.get_by_text(f"5. Apparent loss: {AWKWARD} and")).to_be_visible()
 
     tab.locator("#search").fill("")
     tab.get_by_label("Vertical distance, feet").focus()
     for key in ("Tab", "ArrowDown"):
         tab.keyboard.press(key)
-    expect(tab.locator("#title")).to_contain_text(f"{ranks(tab)[1]}. ")
+    expect(tab.locator("#title")).to_contain_text(f"{ranks(tab)[ranks(tab).index(4) + 1]}. ")
     tab.keyboard.press("Enter")
     expect(tab.locator("#event")).to_be_focused()
     tab.locator("#time").press("Home")

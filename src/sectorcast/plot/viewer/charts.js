@@ -17,6 +17,7 @@ function element(tag, properties, ...children) {
 async function chart(item, box) {
   const [view] = await Bokeh.embed.embed_item(item, box);
   const plot = view.model, named = (name) => plot.document.get_model_by_name(name);
+  view.canvas_view.events_el.tabIndex = -1; // the keys work through the buttons and the slider
   // Rows of named values, where a column that they lack is empty.
   const fill = (name, rows) => {
     const source = named(name);

@@ -38,13 +38,13 @@ def _overview() -> figure:
     plot.axis.visible = False
     plot.min_border = plot.min_border_top = 0
     plot.multi_line("x", "y", source=_source("flights"), color=GREY, alpha=0.2, line_width=0.6)
+    _airports(plot)
     source = _source("events", "colour", "marker", "size", "alpha", "tip")
     marks = plot.scatter(
         "x", "y", "size", marker="marker", source=source, color="colour", alpha="alpha", hit_dilation=1.5
     )
     marks.glyph.line_color, marks.glyph.line_width = "white", 0.6
     plot.scatter("x", "y", 22, source=_source("chosen"), fill_color=None, line_color=INK, line_width=2)
-    _airports(plot)
     plot.add_tools(models.HoverTool(renderers=[marks], tooltips="@tip", limit=3))
     return plot
 
@@ -52,6 +52,7 @@ def _overview() -> figure:
 def _plan() -> figure:
     plot = _map()
     plot.xaxis.axis_label, plot.yaxis.axis_label = "East (NM)", "North (NM)"
+    plot.min_border_left = 58  # or longer ticks would resize the frame, which undoes a zoom
     _airports(plot)
     plot.multi_line("x", "y", source=_source("traffic"), color=GREY, alpha=0.45)
     _pair(plot)
