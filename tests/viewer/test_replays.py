@@ -43,7 +43,7 @@ def test_borders_are_not_coasts_and_large_airports_are_named_first():
     basel, iceland = (7, 47, 8, 48), (-25, 63, -13, 67)
     assert shapely.MultiLineString(backdrop(basel, ANYWHERE, 500).borders).distance(shapely.Point(7.59, 47.59)) < 0.03
     assert backdrop(iceland, ANYWHERE, 500).borders == []
-    assert airports_within((6, 46, 10, 48), []).names[:2] == ["Zurich", "Geneva Cointrin"]
+    assert airports_within((6, 46, 10, 48), []).names[:2] == ["Geneva Cointrin", "Zurich"]
     assert airports_within((6, 46, 10, 48), ["LSZB"] * 20).names[0] == "Bern Belp"
 
 

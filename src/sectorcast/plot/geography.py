@@ -101,9 +101,9 @@ def _airports() -> tuple[np.ndarray, np.ndarray, Floats, Floats]:
     """Codes, names, places and standing, from south to north. The table has no sizes, so a name stands in for one."""
     fields = airports().table[lambda table: ~table["icao"].str.startswith("_")].sort_values("lat")
     names = fields["name"]
-    standing = names.str.contains("International") * 2.0 - names.str.contains(r"Air (?:Base|Field|Force)|\(BA ") * 2
+    standing = names.str.contains("International") * 3.0 - names.str.contains(r"Air (?:Base|Field|Force)|\(BA ") * 2
     cities = fields["tz"].fillna("UTC").str.replace(r".*/", "", regex=True).str.replace("_", " ")  # a zone's largest
-    standing += [3 * (city in name) for city, name in zip(cities.tolist(), names.tolist(), strict=True)]
+    standing += [2 * (city in name) for city, name in zip(cities.tolist(), names.tolist(), strict=True)]
     standing = standing.where(fields["iata"].notna(), -np.inf)
     labels = short_names(names).str.replace(r"( - | / | Air (Base|Field|Force)).*", "", regex=True)
     labels = labels.str.replace(r"^(.{2,15}[^ -]{3})[ -].*", r"\1", regex=True).where(labels.str.len() > 18, labels)

@@ -1,12 +1,19 @@
 """Maps of the sector: its tracks, over coasts, borders and airports."""
 
+from typing import cast
+
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
+from matplotlib.text import Annotation
+from matplotlib.transforms import Bbox
 from matplotlib.typing import ColorType
 
 from sectorcast.airspace.context import AERODROME
@@ -21,7 +28,7 @@ from sectorcast.safety.exposure import require_extraction
 SEA, LAND, COAST, BORDER, AIRPORT = "#e3eef5", "#fbfaf6", "#9db4c2", "#8d7f96", "#4c5661"
 MOST_FLIGHTS = 1500
 DETAIL = 900
-LABELS_ACROSS = 7
+NAME_PT = 80  # the room that an airport's name needs
 
 
 @themed()
@@ -74,15 +81,13 @@ def draw_airspace(axes: Axes, extraction: Extraction, colour: ColorType = BLUE) 
     """The first flights through the sector, over its outline and the ground. The axes are then fixed."""
     lines, bounds = first_flights(extraction, MOST_FLIGHTS)
     west, south, east, north = bounds
-    stretch = aspect((south + north) / 2)
     alpha = float(np.clip(6 / np.sqrt(len(lines)), 0, 1))
     axes.add_collection(LineCollection(lines, colors=[colour], linewidths=0.4, alpha=alpha, rasterized=True, zorder=1))
     axes.plot([], [], color=colour, label=f"Tracks of {len(lines):,} flights")
-    axes.set(xlim=(west, east), ylim=(south, north), aspect=stretch)
+    axes.set(xlim=(west, east), ylim=(south, north), aspect=aspect((south + north) / 2))
     axes.set(xlabel="Longitude (°E)", ylabel="Latitude (°N)")
     draw_ground(axes, backdrop(bounds, extraction.sector, DETAIL))
-    fields = airports_within(bounds, busy_airports(extraction))
-    draw_airports(axes, fields, max((east - west) / stretch, 1.5 * (north - south)) / LABELS_ACROSS)
+    axes.add_artist(Airports(airports_within(bounds, busy_airports(extraction))))
 
 
 def draw_ground(axes: Axes, ground: Backdrop) -> None:
@@ -96,14 +101,32 @@ def draw_ground(axes: Axes, ground: Backdrop) -> None:
         axes.add_collection(LineCollection(ground.sector, colors=INK, label="Sector", zorder=2), autolim=False)
 
 
-def draw_airports(axes: Axes, fields: Fields, room: float) -> None:
-    """Those in sight that have the room for a name, in the units of `Fields.room`."""
-    (west, east), (south, north) = axes.get_xlim(), axes.get_ylim()
-    halo = [withStroke(linewidth=2, foreground="white", alpha=0.8)]
-    for name, (x, y), own_room in zip(*fields, strict=True):
-        if own_room >= room and west < x < east and south < y < north:
-            axes.plot(x, y, "D", color=AIRPORT, markersize=3.5, markeredgecolor="white", markeredgewidth=0.5)
-            side = -1 if x > west + 0.7 * (east - west) else 1
-            label = axes.annotate(name, (x, y), (4 * side, 2), textcoords="offset points", color=AIRPORT)
-            label.set(ha="left" if side > 0 else "right", fontsize="small", path_effects=halo, in_layout=False)
-            label.set(clip_on=True, clip_box=axes.bbox)
+class Airports(Artist):
+    """Those in sight that have room for a name. That is settled when it is drawn, as a figure may be resized."""
+
+    zorder = 2.5
+
+    def __init__(self, fields: Fields) -> None:
+        super().__init__()
+        self.fields = fields
+        self.set_in_layout(False)
+
+    def draw(self, renderer: RendererBase) -> None:
+        axes = cast(Axes, self.axes)
+        room = renderer.points_to_pixels(NAME_PT) * np.ptp(axes.get_ylim()) / axes.bbox.height
+        halo, taken = [withStroke(linewidth=2, foreground="white", alpha=0.8)], list[Bbox]()
+        for name, place, own_room in zip(*self.fields, strict=True):
+            x_px, y_px = axes.transData.transform(place)
+            if own_room < room or not axes.bbox.contains(x_px, y_px):
+                continue
+            side = -1 if x_px > axes.bbox.x1 - renderer.points_to_pixels(NAME_PT) else 1
+            label = Annotation(name, place, (4 * side, 2), textcoords="offset points", fontsize="small")
+            label.set(ha="left" if side > 0 else "right", path_effects=halo)
+            mark = Line2D(*place[:, None], marker="D", markersize=3, transform=axes.transData)
+            for part in (mark, label):
+                part.set(figure=axes.figure, color=AIRPORT, clip_box=axes.bbox)
+                part.axes = axes
+            if not (box := label.get_window_extent(renderer)).count_overlaps(taken):
+                taken.append(box)
+                mark.draw(renderer)
+                label.draw(renderer)

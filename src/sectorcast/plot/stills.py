@@ -11,7 +11,7 @@ from matplotlib.patches import Circle
 
 from sectorcast.base.errors import InputError, NotAnalysable
 from sectorcast.extract.folder import Extraction
-from sectorcast.plot.maps import draw_airports, draw_ground
+from sectorcast.plot.maps import Airports, draw_ground
 from sectorcast.plot.replay import Replay, chosen, replays
 from sectorcast.plot.theme import BLUE, GREY, INK, ORANGE, RED, panels, themed
 from sectorcast.safety.ranking import KINDS
@@ -90,7 +90,7 @@ def _draw(replay: Replay, plan: Axes, profile: Axes) -> None:
             plan.add_patch(Circle(then_nm, replay.lateral_minimum_nm, fill=False, color=INK, linestyle="--", lw=0.7))
     if is_projected:
         plan.plot(0, 0, "x", color=RED, label="As projected", zorder=4)
-    plan.legend(fontsize="small")
+    plan.legend(fontsize="small", frameon=True, framealpha=0.9, edgecolor="none")
     title = (
         f"{event.rank:.0f}. {KINDS[event.kind].capitalize()}, {event.worst:%d %b %H:%M:%S}\n"
         f"{event.worst_lateral_nm:.2f} NM, {event.worst_vertical_ft:,.0f} ft" + " projected" * is_projected
@@ -99,7 +99,7 @@ def _draw(replay: Replay, plan: Axes, profile: Axes) -> None:
     east_nm, north_nm = np.add.outer(corners_nm.mean(axis=0), [-reach_nm, reach_nm])
     plan.set(xlim=east_nm, ylim=north_nm, aspect=1, xlabel="East (NM)", ylabel="North (NM)", title=title)
     draw_ground(plan, replay.ground)
-    draw_airports(plan, replay.airports, 0.9 * reach_nm)
+    plan.add_artist(Airports(replay.airports))
     profile.axvspan(replay.after_s("start"), replay.after_s("end"), color=RED, alpha=0.12)
     profile.set(
         xlim=replay.span_s, ylim=(low_ft, high_ft), xlabel="Time from the worst moment (s)", ylabel="Altitude (ft)"
