@@ -19,7 +19,8 @@ import sectorcast as sc
 
 AWKWARD = "</script><b>\"'&$$x$$"
 pytestmark = needs_chromium
-expect.set_options(timeout=45_000)
+PATIENCE_MS = 180_000  # a kernel may first have to compile
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
@@ -162,6 +163,7 @@ def tab(lab):
     """It can reach nothing but that JupyterLab."""
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        tab.set_default_timeout(PATIENCE_MS)
         tab.route(lambda url: not url.startswith(lab["url"]), lambda route: route.abort())
         yield tab
 

@@ -118,3 +118,16 @@ def test_a_mention_names_its_event_and_keeps_a_callsign_as_text(busy):
 def test_learnt_routes_are_drawn_only_when_asked_for(busy):
     labels = [[one.get_text() for one in sc.plot.tracks(busy, routes).legends[0].texts] for routes in (None, True)]
     assert ["Learnt route segments" in one for one in labels] == [False, True]
+
+
+@pytest.mark.parametrize(("at", "step_s"), [((179.98, -16.8), 1), ((15, 89.9), 60)])
+def test_at_the_date_line_and_the_pole(at, step_s):
+    data = sc.measure(head_on(at=at), step_s=step_s)
+    (replay,) = replays(data, sc.worst_encounters(data))
+    assert np.ptp(replay.frame_nm) < 60 and bool(replay.ground.land) == (at[1] < 0)
+    assert len(sc.view(data).ranks) == len(data.events)
+
+
+def test_an_extraction_of_the_first_format(pytestconfig):
+    data = sc.load(pytestconfig.rootpath / "tests/released/360f970/extraction")
+    assert sc.view(data, [1, len(data.events)]).ranks == [1, len(data.events)]

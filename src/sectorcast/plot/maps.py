@@ -119,7 +119,7 @@ class Airports(Artist):
             x_px, y_px = axes.transData.transform(place)
             if own_room < room or not axes.bbox.contains(x_px, y_px):
                 continue
-            side = -1 if x_px > axes.bbox.x1 - renderer.points_to_pixels(NAME_PT) else 1
+            side = -1 if x_px > axes.bbox.x1 - renderer.points_to_pixels(0.7 * NAME_PT) else 1
             label = Annotation(name, place, (4 * side, 2), textcoords="offset points", fontsize="small")
             label.set(ha="left" if side > 0 else "right", path_effects=halo)
             mark = Line2D(*place[:, None], marker="D", markersize=3, transform=axes.transData)
