@@ -12,6 +12,7 @@ import pandas as pd
 from chaos_systems import further_systems, unseen_systems
 
 from sectorcast.chaos import lyapunov
+from sectorcast.chaos.exponent import largest_exponent
 from sectorcast.chaos.paper import identify
 from sectorcast.chaos.supporting import nolds
 from sectorcast.chaos.systems import SYSTEMS
@@ -34,6 +35,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=6)
     parser.add_argument("--systems", choices=SETS, default="five", help="only unseen were not developed on")
     parser.add_argument("--neurokit2", action="store_true")
+    parser.add_argument("--checked", action="store_true", help="the checked exponent, and not the first estimate")
     options = parser.parse_args()
     peers = {
         "paper": lambda series: identify(series).exponent,
@@ -49,7 +51,7 @@ def main():
         systems.items(), (256, 2000), (0, 0.05), range(FIRST_SEED, FIRST_SEED + options.seeds)
     ):
         series, truth = system.sample(length, seed, noise), system.exponent
-        ours = lyapunov(series)
+        ours = (lyapunov if options.checked else largest_exponent)(series)
         estimates = {"sectorcast": ours.value} | {peer: estimate(series) for peer, estimate in peers.items()}
         rows.append(
             {"system": name, "n": length, "noise": noise}

@@ -32,6 +32,11 @@ def test_a_map_keeps_the_reading_of_its_few_lags():
     assert lyapunov(series) == largest_exponent(series)
 
 
+def test_a_noisy_flow_keeps_the_estimate_that_allows_for_noise():
+    series = SYSTEMS["Rossler"].sample(2000, seed=2001, noise=0.05)
+    assert lyapunov(series).value == pytest.approx(SYSTEMS["Rossler"].exponent, rel=0.1)
+
+
 def test_a_flow_sampled_too_coarsely_to_predict_gets_no_number():
     found = lyapunov(System(runge_kutta(rucklidge, 0.1), [1, 0, 4.5], np.nan, 60).sample(1100, seed=0))
     assert np.isnan(found.value)

@@ -95,6 +95,11 @@ def test_a_hidden_autoregression_is_recovered():
     assert np.exp(model.growth.mean()) == pytest.approx(0.7, abs=0.06)
 
 
+def test_a_map_may_reach_further_back_than_any_unbroken_run():
+    counts = Counts.of(np.where(TIME % 5 == 0, np.nan, counted(HENON)))
+    assert np.isfinite(fit_hidden_map(counts, 4, 0, np.random.default_rng(0)).log_likelihood)
+
+
 def test_the_regimes_likelihood_equals_the_sum_over_all_paths():
     likelihoods = poisson.pmf(np.array([1, 7, 9, 2, 0])[:, None], [2, 8])
     moves = np.array([[0.7, 0.3], [0.4, 0.6]])

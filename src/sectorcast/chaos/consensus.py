@@ -20,8 +20,11 @@ SHORT_WINDOW, LONG_WINDOW = (20, 0.9), (30, 0.92)  # steps, and how each older o
 # In log distance. Neighbours that rise by less stay together; by more, their rate can be measured.
 NO_RISE, CLEAR_RISE = 0.1, 0.7
 STILL_CLOSE = -1.5
+NEAR_ZERO = 2 * CLEAR_RISE / FOLLOWED_STEPS  # growth per step
 # Errors in SDs. A map that is all but exact is believed, and one that misses by much says nothing.
 EXACT_MAE, USELESS_MAE = 0.0015, 0.3
+# Noise flattens the window maps. The first estimate allows for it, and is kept if they roughly bear it out.
+NOISY_MAE, AGREEMENT = 0.04, 0.3
 # Maps that read this many times the neighbours' rate have invented growth. Neighbours read a little low.
 OVERSHOOT = 1.8
 NEIGHBOUR_CORRECTION = 1.2
@@ -53,7 +56,7 @@ def checked_exponent(series: Floats) -> tuple[Exponent, float]:
 
     parting = Parting.of(steps)
     if parting.final < STILL_CLOSE and parting.rise < NO_RISE:
-        return estimate(0.0, CLEAR_RISE / FOLLOWED_STEPS), 0.0
+        return estimate(0.0, NEAR_ZERO / 2), 0.0
 
     short = read_window_map(steps, *SHORT_WINDOW)
     few_lags_mae = fit_map(resample(steps, 1), first.dimension, 1.0).fit.mae
@@ -67,18 +70,26 @@ def checked_exponent(series: Floats) -> tuple[Exponent, float]:
     value, error = (short.value + long.value) / 2, (short.error + long.error) / 2
     readings = np.array([first.value * stride, short.value, long.value, rough.value, parting.rate])
     vouched = 0.0 if repeats_itself(steps) else min(value - BLOCK_T * error, rough.value) / stride
-    overshoots = short.mae > EXACT_MAE and value > OVERSHOOT * parting.rate > 0
-    if overshoots and parting.rise > CLEAR_RISE:
+    overshoots = short.mae > EXACT_MAE and value > OVERSHOOT * max(parting.rate, 0)
+    if overshoots and parting.final < STILL_CLOSE and parting.rise < CLEAR_RISE:
+        return decline("maps read growth, but neighbours stay close, as they do on a cycle"), 0.0
+    if overshoots and parting.rise > CLEAR_RISE and parting.rate > 0:
         value = NEIGHBOUR_CORRECTION * parting.rate
         doubt, vouched = NEIGHBOUR_MARGIN * value, min(vouched, parting.rate / stride)
     elif overshoots and value > OVERSHOOT * rough.value:
         return decline("maps disagree on it, and neighbours part too fast to settle which is right"), vouched
     else:
+        if short.mae > NOISY_MAE and abs(readings[0] - value) < AGREEMENT * value:
+            value = float(readings[0])
         spread = np.median(np.abs(readings - value))
         doubt = hypot(SPREAD_MARGIN * spread, LEAST_MARGIN * value, MISFIT_MARGIN * short.mae * value)
-    if error > MAX_RELATIVE_ERROR * abs(value) and BLOCK_T * error > 2 * CLEAR_RISE / FOLLOWED_STEPS:
+    margin = hypot(BLOCK_T * error, doubt)
+    vouched = vouched if margin < value else min(vouched, 0.0)
+    if error > MAX_RELATIVE_ERROR * abs(value) and BLOCK_T * error > NEAR_ZERO:
         return decline("the growth differs too much from one stretch of the series to another"), vouched
-    return estimate(value, hypot(BLOCK_T * error, doubt)), vouched
+    if margin > max(abs(value), 2 * NEAR_ZERO):
+        return decline("the readings leave even its sign open"), vouched
+    return estimate(value, margin), vouched
 
 
 def _steps(series: Floats, delay: int) -> tuple[Floats, int]:

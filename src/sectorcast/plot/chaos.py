@@ -64,7 +64,7 @@ def reconstruction(found: Identification, name: str) -> Figure:
 @themed()
 def surrogate_errors(verdicts: dict[str, Verdict]) -> Figure:
     """Each series' prediction error against those of its surrogates."""
-    figure, (row,) = panels(1, len(verdicts), height_in=2.6, sharex=True, sharey=True)
+    figure, (row,) = panels(1, len(verdicts), height_in=2.6, sharey=True)
     for (name, verdict), axes in zip(verdicts.items(), row, strict=True):
         kinds = {"IAAFT": verdict.iaaft_errors, "shuffles": verdict.shuffle_errors}
         for place, errors in enumerate(kinds.values()):
@@ -73,8 +73,7 @@ def surrogate_errors(verdicts: dict[str, Verdict]) -> Figure:
         axes.axvline(verdict.error, color=ORANGE, linewidth=2, label="the series")
         axes.set_yticks(range(len(kinds)), list(kinds))
         axes.set(title=name, xlabel="Prediction error (SDs)", ylim=(-0.5, 1.5))
-        axes.xaxis.set_major_locator(MaxNLocator(4))
-    row[0].set_xlim(left=0)
+        axes.xaxis.set_major_locator(MaxNLocator(3))
     legend_above(figure, row[0])
     return figure
 

@@ -10,7 +10,7 @@ from scipy.stats import poisson
 from sectorcast.base.units import Floats
 from sectorcast.chaos.counts.particles import LEVELS, NORMALS_PER_PARTICLE, PATHS, REACH, run_filter, trace_back
 from sectorcast.chaos.fitted_map import spread_out
-from sectorcast.chaos.series import delay_vectors, standardise, window_ends
+from sectorcast.chaos.series import delay_vectors, standardise
 from sectorcast.chaos.tangent import log_growth
 
 PARTICLES = 128
@@ -72,8 +72,9 @@ def fit_hidden_map(
     counts: Counts, dimension: int, centre_count: int, rng: np.random.Generator, rounds: int = ROUNDS
 ) -> HiddenMap:
     """Alternate between drawing likely hidden paths and regressing on them. With no centres the map is linear."""
-    first_guess = counts.first_guess
-    windows = delay_vectors(first_guess, window_ends(first_guess, dimension), 1, dimension + 1)[None]
+    observed = ~np.isnan(counts.first_guess)
+    observed[:dimension] = False
+    windows = delay_vectors(np.nan_to_num(counts.first_guess), np.flatnonzero(observed), 1, dimension + 1)[None]
     centres = spread_out(0.9 * windows[0, :, :-1], centre_count)[:centre_count]
     sharpness = 1 / (WIDTH**2 * dimension)
 
@@ -82,8 +83,6 @@ def fit_hidden_map(
 
     prior = np.diag(np.append(np.full(centre_count, 1e-6), np.full(dimension + 1, PRIOR_SLOPE**-2)))
     prior[:centre_count, :centre_count] += basis(centres) / PRIOR_HEIGHT**2
-    observed = ~np.isnan(first_guess)
-    observed[:dimension] = False
     kick, likelihoods, growth = 0.7, [], []
     for number in range(rounds):
         stacked = windows.reshape(-1, dimension + 1)
