@@ -125,7 +125,7 @@ def test_the_findings_links_have_words_and_a_target_in_jupyterlab():
 def test_each_mention_of_an_event_opens_it_in_the_viewer_and_an_export_has_no_viewer(page, tmp_path):
     with reading(page, tmp_path, 390) as tab:
         assert tab.locator("a[href='#event-1']").count() > 3
-        tab.locator("main > ul").first.get_by_role("link", name=CALLSIGN).click()
+        tab.locator("main > ul").first.get_by_role("link", name=CALLSIGN).first.click()
         tab.locator("#event:focus").wait_for()
         assert tab.inner_text("#title") == f"1. Apparent loss: {CALLSIGN} and TSTA02"
         assert 0 <= tab.locator("#title").bounding_box()["y"] < 200
