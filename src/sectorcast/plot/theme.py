@@ -11,6 +11,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
 PALETTE = sns.color_palette("colorblind")
@@ -18,6 +19,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE = PALETTE[:5]
 GREY, INK = "#8a939b", "#1d2329"
 WIDTH_IN, DPI = 9, 120
 NARROW_IN = 4.2  # a figure of this width is legible whole on a phone
+NAME_MARGIN_PX = 5
 
 
 @contextmanager
@@ -63,13 +65,24 @@ def panels(rows: int = 1, columns: int = 1, height_in: float = 3.4, **options: o
 
 @themed()
 def narrowed(figure: Figure) -> Figure:
-    """The same map, redrawn so narrow that a phone shows all of it."""
+    """The same map, so narrow that a phone shows all of it: with no degrees, and only the names that still fit."""
     axes = figure.axes[0]
     shape = axes.get_data_ratio() * (1 if isinstance(aspect := axes.get_aspect(), str) else aspect)
-    figure.set_size_inches(NARROW_IN, float(np.clip(shape, 0.5, 1.2)) * (NARROW_IN - 0.6) + 1)
+    figure.set_size_inches(NARROW_IN, float(np.clip(shape, 0.5, 1.2)) * NARROW_IN + 0.5)
+    axes.set(xticks=[], yticks=[], xlabel="", ylabel="")
     for legend in list(figure.legends):
         legend.remove()
         legend_above(figure, axes, most_columns=2)
+    figure.draw_without_rendering()
+    frame = axes.get_window_extent()
+    taken: list[Bbox] = []
+    for text in sorted(axes.texts, key=lambda text: -text.get_zorder()):
+        box = text.get_window_extent().padded(NAME_MARGIN_PX)
+        fits = frame.contains(*box.min) and frame.contains(*box.max) and not box.count_overlaps(taken)
+        if fits or text.get_text().isdigit():
+            taken.append(box)
+        else:
+            text.remove()
     return figure
 
 
