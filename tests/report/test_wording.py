@@ -1,12 +1,18 @@
 """Tables, links and the opening's sentences, on inputs whose reading is known."""
 
+import base64
+import io
+from urllib.request import urlopen
+
 import pandas as pd
 import pytest
 from flights import flight, head_on
+from PIL import Image
 
 import sectorcast as sc
 from sectorcast.report import opening
 from sectorcast.report.chapters import Block
+from sectorcast.report.downloads import picture
 from sectorcast.report.formatting import html_table, markdown_table
 from sectorcast.report.links import anchors_in_outputs, link_events, resolve_links
 from sectorcast.report.pointers import pointers
@@ -86,6 +92,14 @@ def test_code_points_to_the_function_behind_it():
         ("ranking.leading", "sectorcast/safety/ranking.py"),
     ]
     assert pointers("%time 1", imported) == []
+
+
+def test_a_picture_keeps_its_white_and_its_pale_land():
+    drawn, file = Image.new("RGB", (20, 10), "white"), io.BytesIO()
+    drawn.paste("#faf9f5", (0, 0, 10, 10))
+    drawn.save(file, "png")
+    with urlopen(picture(base64.b64encode(file.getvalue()).decode()).address) as embedded:
+        assert Image.open(embedded).convert("RGB").tobytes() == drawn.tobytes()
 
 
 def opened(data, **chapter):

@@ -11,6 +11,7 @@ from PIL import Image
 
 MOST_BYTES = 5_000_000  # for all of the files together
 PLAIN_BYTES = 30_000  # a longer one is packed, and the page's script unpacks it
+WHITE = 255  # its number in the palette
 MEDIA = {".csv": "text/csv", ".svg": "image/svg+xml", ".json": "application/json"}
 
 
@@ -39,10 +40,10 @@ def picture(png_base64: str, width_px: int | None = None) -> Picture:
     """In 256 colours, which is a quarter of the size and looks the same in a chart."""
     image, small = Image.open(io.BytesIO(base64.b64decode(png_base64))).convert("RGBA"), io.BytesIO()
     flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
-    reduced = flat.quantize(256, Image.Quantize.FASTOCTREE)
-    palette = reduced.getpalette() or []
-    colours = [palette[start : start + 3] for start in range(0, len(palette), 3)]
-    reduced.putpalette([255 if min(colour) > 250 else part for colour in colours for part in colour])  # keep the white
+    reduced = flat.quantize(WHITE, Image.Quantize.FASTOCTREE)
+    # White has a place of its own, or it would merge with a map's pale land.
+    reduced.putpalette([*(reduced.getpalette() or []), *[0] * 3 * WHITE][: 3 * WHITE] + [255] * 3)
+    reduced.paste(WHITE, mask=flat.convert("L").point(lambda shade: 255 * (shade == 255)))
     reduced.save(small, "png")
     width_px = width_px or image.width
     return Picture(_address("image/png", small.getvalue()), width_px, round(width_px * image.height / image.width))

@@ -52,20 +52,12 @@ def html_table(table: pd.DataFrame) -> str:
 
 
 def markdown_table(table: pd.DataFrame) -> str:
-    columns = [
-        [
-            literal(title),
-            _rule(title, [" " * LINK_WIDTH] if name == LINK else texts),
-            *_marked(name, texts, literal, "[see]({})"),
-        ]
-        for name, title, texts in _columns(table)
-    ]
+    """Pandoc sets column widths from the lengths of the rules, so long text must leave room for the other columns."""
+    columns, widest = [], max(200 // max(len(table.columns), 1), 40)
+    for name, title, texts in _columns(table):
+        width = LINK_WIDTH if name == LINK else max(map(len, [*title.split(), *texts]), default=0)
+        columns.append([literal(title), "-" * min(width + 4, widest), *_marked(name, texts, literal, "[see]({})")])
     return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
-
-
-def _rule(title: str, texts: list[str]) -> str:
-    """Pandoc sets column widths from the lengths of the rules. A heading may wrap."""
-    return "-" * min(max(map(len, [*title.split(), *texts]), default=0) + 4, 70)
 
 
 def _marked(name: object, texts: list[str], escape: Callable[[str], str], link: str) -> list[str]:
