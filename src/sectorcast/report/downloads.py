@@ -40,10 +40,12 @@ def picture(png_base64: str, width_px: int | None = None) -> Picture:
     """In 256 colours, which is a quarter of the size and looks the same in a chart."""
     image, small = Image.open(io.BytesIO(base64.b64decode(png_base64))).convert("RGBA"), io.BytesIO()
     flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    # White is kept out of the choice of colours, or it would merge with a map's pale land.
+    is_white = flat.convert("L").point(lambda shade: 255 * (shade == 255))
+    flat.paste("magenta", mask=is_white)
     reduced = flat.quantize(WHITE, Image.Quantize.FASTOCTREE)
-    # White has a place of its own, or it would merge with a map's pale land.
     reduced.putpalette([*(reduced.getpalette() or []), *[0] * 3 * WHITE][: 3 * WHITE] + [255] * 3)
-    reduced.paste(WHITE, mask=flat.convert("L").point(lambda shade: 255 * (shade == 255)))
+    reduced.paste(WHITE, mask=is_white)
     reduced.save(small, "png")
     width_px = width_px or image.width
     return Picture(_address("image/png", small.getvalue()), width_px, round(width_px * image.height / image.width))
