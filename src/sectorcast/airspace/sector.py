@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from sectorcast.base.errors import InputError
-from sectorcast.base.geodesy import to_degrees
+from sectorcast.base.geodesy import norm, to_cartesian, to_degrees, to_track
 from sectorcast.base.units import FT_PER_FLIGHT_LEVEL, Flags, Floats
 
 LEAST_M_PER_DEGREE = 110_500
@@ -67,6 +67,14 @@ class Sector:
             across_deg = np.abs((longitude - (east + west) / 2 + 180) % 360 - 180)
             near |= (latitude >= south - margin_deg) & (latitude <= north + margin_deg) & (across_deg <= reach_deg)
         return near
+
+    def is_ahead(self, latitude: Floats, longitude: Floats, track_deg: Floats, within_deg: float) -> Flags:
+        """False only where a known track points more than so many degrees away from all of the sector."""
+        outline_m = to_cartesian(*shapely.get_coordinates(self.outlines).T[::-1])
+        centre_m, position_m = outline_m.mean(axis=0), to_cartesian(latitude, longitude)
+        radius = np.minimum(norm(outline_m - centre_m).max() / norm(centre_m - position_m), 1)
+        off_deg = np.abs((to_track(position_m, centre_m - position_m) - track_deg + 180) % 360 - 180)
+        return ~(off_deg > within_deg + np.degrees(np.arcsin(radius))) | (radius == 1)
 
     @property
     def outlines(self) -> list[shapely.Geometry]:

@@ -19,6 +19,7 @@ from sectorcast.io.intake import Intake
 from sectorcast.io.outages import Coverage
 from sectorcast.io.reports import screen
 from sectorcast.io.store import ReportWriter
+from sectorcast.io.upstream import UPSTREAM, inbound
 
 TOP_CLOSING_SPEED_MS = 170_000 / 300
 MAX_PERIODS = 2_000_000
@@ -58,22 +59,31 @@ def gather(
     inputs: Inputs, folder: Path, sector: Sector, settings: ExtractionSettings, gathered: Gathered
 ) -> Iterator[Gathered]:
     """Go on from `gathered`, and yield it whenever a batch is safely on disk."""
-    margin_m = TOP_CLOSING_SPEED_MS * max(settings.look_ahead_s, 300)
     intake = gathered.intake
     if not gathered.batches:
         gathered.coverage = Coverage(inputs.files)
     for batch in inputs.batches()[gathered.batches :]:
-        with ReportWriter(folder, gathered.batches) as writer:
+        with (
+            ReportWriter(folder, gathered.batches) as writer,
+            ReportWriter(folder / UPSTREAM, gathered.batches) as upstream,
+        ):
             for table in batch(settings, intake):
                 reports = admitted(table, settings, intake, gathered.coverage)
                 for extreme, so_far in zip((np.fmin, np.fmax), gathered.extent, strict=True):
                     found = [extreme.reduce(reports[name].to_numpy(), initial=np.nan) for name in PLACE]
                     extreme(so_far, found, out=so_far)
-                far = ~sector.near(reports["latitude"].to_numpy(), reports["longitude"].to_numpy(), margin_m)
-                faults = {"on the ground": reports["on_ground"].to_numpy(), "far from the sector": far}
-                writer.add(intake.drop(reports, faults))
+                far = ~sector.near(reports["latitude"].to_numpy(), reports["longitude"].to_numpy(), near_m(settings))
+                on_ground = reports["on_ground"].to_numpy()
+                if far.any():
+                    upstream.add(inbound(reports.filter(far & ~on_ground), sector))
+                writer.add(intake.drop(reports, {"on the ground": on_ground, "far from the sector": far}))
         gathered.batches += 1
         yield gathered
+
+
+def near_m(settings: ExtractionSettings) -> float:
+    """Every report within this distance of the sector is kept."""
+    return TOP_CLOSING_SPEED_MS * max(settings.look_ahead_s, 300)
 
 
 def admitted(table: pa.Table, settings: ExtractionSettings, intake: Intake, coverage: Coverage) -> pa.Table:

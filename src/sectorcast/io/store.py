@@ -18,6 +18,7 @@ from sectorcast.base.units import HOUR_S, Ints
 from sectorcast.io.names import NAMES, compacted
 from sectorcast.io.output.ledger import STORED_REPORTS
 from sectorcast.io.reports import COLUMNS, DETAILS, MEASURED
+from sectorcast.io.upstream import THINNED_TO_S, UPSTREAM, thinned
 
 HOUR_FORMAT = "%Y-%m-%dT%H"
 BUFFER_ROWS = 1_000_000
@@ -77,6 +78,7 @@ class ReportWriter:
             held = [name for name in COLUMNS if name not in DETAILS or reports[name].null_count < len(reports)]
             columns = [compacted(reports[name]) if name in TEXT else reports[name] for name in held]
             name = f"{datetime.fromtimestamp(int(hours[first]) * HOUR_S, UTC):{HOUR_FORMAT}}_{label}.parquet"
+            self._folder.mkdir(exist_ok=True)
             pq.write_table(pa.table(columns, held), self._folder / name, GROUP_ROWS, **ENCODING)
 
 
@@ -88,7 +90,7 @@ class ReportStore:
     """`check` is called before each read, and raises if the folder is no longer the same."""
 
     def __init__(self, folder: Path, check: Callable[[], None] = lambda: None) -> None:
-        self._check = check
+        self._folder, self._check = folder, check
         self._files: dict[int, list[Path]] = defaultdict(list)
         for path in sorted(folder.glob(STORED_REPORTS)):
             hour = datetime.strptime(path.stem.split("_")[0], HOUR_FORMAT).replace(tzinfo=UTC)
@@ -99,6 +101,15 @@ class ReportStore:
         """The number of reports in each hour that has any, keyed by its start, in order."""
         self._check()
         return {hour: sum(pq.read_metadata(path).num_rows for path in paths) for hour, paths in self._files.items()}
+
+    def read_with_upstream(self, start_s: float, end_s: float) -> pa.Table:
+        """As `read`, and with the thinned reports from further off."""
+        upstream = self.upstream.read(start_s // THINNED_TO_S * THINNED_TO_S, end_s)
+        return pa.concat_tables([self.read(start_s, end_s), thinned(upstream)], promote_options="default")
+
+    @cached_property
+    def upstream(self) -> "ReportStore":
+        return ReportStore(self._folder / UPSTREAM, self._check)
 
     def read(self, start_s: float = -np.inf, end_s: float = np.inf) -> pa.Table:
         """Reports from `start_s` to before `end_s`, with text in dictionaries."""

@@ -26,10 +26,12 @@ from sectorcast.simulate.controller import Action, Controller, Flight
 from sectorcast.simulate.flights import STEP_S, entry_times_s, hourly_drift, planned_path
 from sectorcast.simulate.scenarios import SCENARIOS, Scenario
 from sectorcast.simulate.surveillance import START_S, address, observe, to_lon_lat
+from sectorcast.simulate.upstream import upstream_flights
 
 MOST_DAYS = 100
 MEAN_WIND_KT, WIND_SPREAD_KT = (35, 0), 20
 TRAFFIC, SECTOR, ROUTES = "simulated-traffic.parquet", "simulated-sector.geojson", "simulated-routes.geojson"
+UPSTREAM, UPSTREAM_STEPS = "simulated-upstream.parquet", 3  # between its reports
 ACTIONS, ACTION_SERIES, STUDY = "simulated-actions.csv", "simulated-action-series.csv", "simulated-study.toml"
 
 
@@ -40,6 +42,7 @@ class Simulation:
     length_s: int
     flights: list[Flight]
     receiver: np.random.Generator
+    far_off: np.random.Generator
     actions: pd.DataFrame  # one row for each instruction; among n aircraft its `conflict_amount` is n - 1
 
     @property
@@ -48,6 +51,15 @@ class Simulation:
 
     def _observed(self) -> Iterator[pd.DataFrame]:
         return observe(self.flights, self.length_s, deepcopy(self.receiver))
+
+    @property
+    def upstream(self) -> pd.DataFrame:
+        """Sparser reports of the hour before those, with flights that never come."""
+        return pd.concat(self._observed_upstream(), ignore_index=True)
+
+    def _observed_upstream(self) -> Iterator[pd.DataFrame]:
+        rng = deepcopy(self.far_off)
+        return observe(upstream_flights(self.flights, rng), self.length_s, rng, UPSTREAM_STEPS)
 
     @property
     def action_series(self) -> pd.DataFrame:
@@ -66,14 +78,16 @@ class Simulation:
         study = {
             "title": f"Simulated {self.name} traffic, seed {self.seed}",
             "simulated": True,
-            "inputs": [TRAFFIC],
+            "inputs": [TRAFFIC, UPSTREAM],
             "sector": SECTOR,
             "routes": ROUTES,
             "rules": scenario.rules,
             "period_s": scenario.period_s,
         }
-        with publishing(out, "simulation", [TRAFFIC, SECTOR, ROUTES, ACTIONS, ACTION_SERIES, STUDY]) as folder:
+        names = [TRAFFIC, UPSTREAM, SECTOR, ROUTES, ACTIONS, ACTION_SERIES, STUDY]
+        with publishing(out, "simulation", names) as folder:
             count = _write_parquet(self._observed(), folder / TRAFFIC)
+            count += _write_parquet(self._observed_upstream(), folder / UPSTREAM)
             (folder / SECTOR).write_text(_geojson("Polygon", [ring], {"name": "Simulated sector"} | levels))
             (folder / ROUTES).write_text(_geojson("MultiLineString", lines, {"name": "Simulated routes"}))
             write_csv(self.actions, folder / ACTIONS)
@@ -88,9 +102,10 @@ def simulate(name: str, days: float, seed: int) -> Simulation:
     if not 0.01 <= days <= MOST_DAYS or seed < 0:
         raise InputError(f"A simulation takes 0.01 to {MOST_DAYS} days, and a seed of 0 or more.")
     length_s = round(days * DAY_S / 60) * 60
-    demand, control, receiver = np.random.default_rng(seed).spawn(3)
+    demand, control, receiver, far_off = np.random.default_rng(seed).spawn(4)
     controller = _fly(SCENARIOS[name], -(-length_s // 3600), demand, control)
-    return Simulation(name, seed, length_s, controller.flights, receiver, _action_table(controller.actions, length_s))
+    actions = _action_table(controller.actions, length_s)
+    return Simulation(name, seed, length_s, controller.flights, receiver, far_off, actions)
 
 
 def simulated_folder(name: str, days: float, seed: int) -> Path:

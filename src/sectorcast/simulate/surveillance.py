@@ -31,13 +31,13 @@ def to_lon_lat(points_km: Floats) -> Floats:
     return np.column_stack(PLANE(points_km[:, 0], points_km[:, 1], inverse=True))
 
 
-def observe(flights: list[Flight], length_s: float, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
-    """Reports about every 10 s, each flight on its own clock, in the `traffic` column layout and in order of time."""
+def observe(flights: list[Flight], length_s: float, rng: np.random.Generator, every: int = 1) -> Iterator[pd.DataFrame]:
+    """Reports about `every` so many steps, each flight on its own clock, in `traffic`'s columns and in order of time."""
     (noise,), waiting = rng.spawn(1), np.empty((0, 8))
     entries_s = np.array([flight.first_step * STEP_S for flight in flights], dtype=float)
     for first in range(0, max(len(flights), 1), FLIGHTS_AT_ONCE):
         stop = first + FLIGHTS_AT_ONCE
-        table = np.concatenate([waiting, *(_heard(flight, rng) for flight in flights[first:stop])])
+        table = np.concatenate([waiting, *(_heard(flight, rng)[::-every][::-1] for flight in flights[first:stop])])
         table = table[np.argsort(table[:, 1], kind="stable")]
         start, complete = np.searchsorted(table[:, 1], [0, entries_s[stop:].min(initial=length_s)])
         waiting = table[complete:]

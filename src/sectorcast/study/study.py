@@ -97,7 +97,9 @@ class Study(ExtractionSettings, ModelSettings, LagSettings):
         airspace = {"routes": self.routes or folder / simulator.ROUTES}
         if not (self.sector or self.bbox or self.circle):
             airspace["sector"] = folder / simulator.SECTOR
-        return [str(folder / simulator.TRAFFIC)], settings.model_copy(update=airspace)
+        return [str(folder / name) for name in (simulator.TRAFFIC, simulator.UPSTREAM)], settings.model_copy(
+            update=airspace
+        )
 
     @property
     def is_simulated(self) -> bool:

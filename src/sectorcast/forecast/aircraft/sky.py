@@ -74,7 +74,9 @@ class Sky:
     def seen_at(self, as_of_s: Ints) -> Seen:
         """`as_of_s` must be in rising order."""
         max_gap_s = self.traffic.settings.max_gap_s
-        reports = self.traffic.store.read(as_of_s[0] - LONGEST_SILENCE_S - MEMORY_S - 4 * max_gap_s, as_of_s[-1])
+        reports = self.traffic.store.read_with_upstream(
+            as_of_s[0] - LONGEST_SILENCE_S - MEMORY_S - 4 * max_gap_s, as_of_s[-1]
+        )
         tracks, *names = to_tracks(reports)
         return Seen(_latest(clean(tracks, Reach(max_gap_s, causal=True))[0], as_of_s, max_gap_s), *names)
 
