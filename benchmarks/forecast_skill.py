@@ -1,83 +1,107 @@
-"""The trajectory model against every series model and statsforecast's AutoARIMA, at the 5:2 split.
+"""The trajectory model against dead reckoning, the series models, boosted lags, AutoARIMA and Chronos-2.
 
-Data: the Swiss day; the Swiss day with each flight moved by up to five minutes; and fresh simulated weeks.
-Seeds of one kind are scored together, as one long test period.
+Data: the Swiss day; the Swiss day with each flight moved by up to five minutes; and simulated weeks, by the minute and
+by the hour. Seeds of one kind are scored together, as one long test period. A case is a target, a number of periods
+ahead, and `+` for their total. The two slow peers are scored on about 120 periods of the first seed.
 """
 
 import argparse
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from statsforecast.models import AutoARIMA
+from _forecast_peers import Arima, BoostedLags, Chronos
 
-from sectorcast.base.settings import ExtractionSettings
-from sectorcast.extract.pipeline import Job
-from sectorcast.forecast.backtest import backtest, fit_and_forecast
-from sectorcast.forecast.model import PointModel
-from sectorcast.forecast.registry import SERIES_MODELS
-from sectorcast.forecast.skill import against_best, scores_with_intervals
-from sectorcast.forecast.split import split_series
-from sectorcast.forecast.task import Task
+import sectorcast as sc
+from sectorcast.forecast.backtest import fit_and_forecast
+from sectorcast.forecast.horizons import split_for
+from sectorcast.forecast.registry import RIVALS, SERIES_MODELS
+from sectorcast.forecast.scores import losses
+from sectorcast.forecast.skill import against_best
 from sectorcast.io.datasets import swiss_day
 from sectorcast.study.study import load_study
 
-RIVALS = [*SERIES_MODELS, "auto-arima"]
-MEMORY = 200
+TARGETS = "passings", "conflicts", "volume"
+AHEAD = {
+    "swiss": ["1", "5", "15", "60", "30+"],
+    "shifted": ["1", "5", "15", "60", "30+"],
+    "simulated": ["1", "5", "15", "60", "15+", "30+", "60+"],
+    "hourly": ["1", "6", "24"],
+}
+SERIES = [*SERIES_MODELS, "boosted-lags"]
+SMALL_LSTM = {"lstm_units": [20], "lstm_batch_sizes": [240], "lstm_learning_rates": [0.1, 0.01]}
 
 
-class Arima(PointModel):
-    """Fitted once on the training part, then run forward from each moment."""
-
-    def learn(self, moments, actual):
-        self.arima, self.level = AutoARIMA().fit(actual), actual.mean()
-
-    def point(self, moments):
-        windows = np.nan_to_num(moments.recent([self.task.target], MEMORY)[:, :, 0], nan=self.level)
-        return np.array([self.arima.forward(y, moments.horizon)["mean"][-1] for y in windows])
-
-
-def sources(kind, seed, folder):
-    if kind == "simulated":
-        return load_study("simulated-week", {"seed": seed}).sources()
-    if kind == "swiss":
-        return [swiss_day()], None
+def measured(kind, seed, folder):
+    if kind in ("simulated", "hourly"):
+        inputs, settings = load_study(
+            "simulated-week", {"seed": seed, "period_s": 3600 if kind == "hourly" else 60}
+        ).sources()
+        return sc.measure(inputs, folder, **settings.model_dump())
     reports = pd.read_json(swiss_day(), dtype=False)
     flight = reports.groupby(["icao24", "callsign"]).ngroup().to_numpy()
-    shift_ms = 1000 * np.random.default_rng(seed).integers(-300, 301, flight.max() + 1)[flight]
-    moved = reports.assign(timestamp=pd.to_datetime(reports["timestamp"] + shift_ms, unit="ms", utc=True))
-    moved.to_parquet(folder / "shifted.parquet", index=False)
-    return [folder / "shifted.parquet"], None
+    shift_ms = 1000 * np.random.default_rng(seed).integers(-300, 301, flight.max() + 1)[flight] * (kind == "shifted")
+    moved = pd.to_datetime(reports["timestamp"] + shift_ms, unit="ms", utc=True)
+    return sc.measure(reports.assign(timestamp=moved), folder, rules="icao")
 
 
-def forecasts_of(kind, seed, horizons):
+def forecasts_of(kind, seed, with_peers):
+    models = {name: name for name in ("trajectory", *RIVALS)} | {"boosted-lags": BoostedLags}
     with tempfile.TemporaryDirectory() as folder:
-        inputs, settings = sources(kind, seed, Path(folder))
-        extraction = Job(inputs, settings or ExtractionSettings()).run(Path(folder, "extraction"))
-        for horizon in horizons:
-            for target in ("passings", "conflicts"):
-                task = Task(target=target, horizon=horizon)
-                yield backtest(extraction, task, "5:2", ["trajectory", *SERIES_MODELS]).forecasts.assign(target=target)
-                split = split_series(extraction, task, "5:2")
-                yield fit_and_forecast("auto-arima", Arima(task), split).assign(target=target)
+        data = measured(kind, seed, folder)
+        for target in options.targets:
+            for ahead in options.ahead or AHEAD[kind]:
+                horizon, total = int(ahead.rstrip("+")), ahead.endswith("+")
+                settings = {"horizon": horizon, "total": total, "origins": options.origins, **SMALL_LSTM}
+                result = sc.backtest(data, target, models, split=split_for(data, "5:2", horizon), **settings)
+                tables, split = [result.forecasts], result.split
+                some = slice(None, None, max(len(split.test) // 120 if total else len(data.series) // 420, 1))
+                split = replace(
+                    split,
+                    test=split.test.take(some),
+                    test_actual=split.test_actual[some],
+                    test_times=split.test_times[some],
+                )
+                for name, peer in {"auto-arima": Arima, "chronos-2": Chronos}.items() if with_peers else ():
+                    tables.append(fit_and_forecast(name, peer(result.task), split))
+                yield pd.concat(tables).assign(target=target, ahead=ahead, seed=seed)
+
+
+def ratio(table, rivals, score="crps"):
+    row = against_best(table, "trajectory", rivals, resamples=1000, seed=1).set_index("score").loc[score]
+    return f"{row['ratio']:.2f} ({row['low']:.2f}-{row['high']:.2f})" + f" {row['best_rival']}" * (len(rivals) > 1)
+
+
+def summary(table):
+    ours, everyone = table[table["model"] == "trajectory"], [*SERIES, "dead-reckoning"]
+    whole = table[table["model"].isin(["trajectory", *everyone])]
+    row = {"dead reckoning": ratio(whole, ["dead-reckoning"]), "best series": ratio(whole, SERIES)}
+    row |= {f"best, {score}": ratio(whole, everyone, score) for score in ("crps", "mae", "rmse")}
+    for name in ("boosted-lags", "auto-arima", "chronos-2"):
+        if len(theirs := table[table["model"] == name]):
+            row[name] = ratio(pd.concat([ours.merge(theirs[["seed", "time"]]), theirs]), [name])
+    return row | {"mass in 90": round(losses(ours)["mass_in_90"].mean(), 3)}
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--shifted", type=int, nargs="*", default=[211, 212, 213], metavar="SEED")
-parser.add_argument("--simulated", type=int, nargs="*", default=[311, 312], metavar="SEED")
-parser.add_argument("--horizons", type=int, nargs="+", default=[1, 5, 15, 60])
+for kind, seeds in {"swiss": [0], "shifted": [411, 412, 413], "simulated": [511, 512], "hourly": [511]}.items():
+    parser.add_argument(f"--{kind}", type=int, nargs="*", default=seeds, metavar="SEED")
+parser.add_argument("--targets", nargs="+", default=TARGETS)
+parser.add_argument("--ahead", nargs="+", metavar="PERIODS")
+parser.add_argument("--origins", type=int, default=1, help="fit again before each of so many stretches")
+parser.add_argument("--no-peers", action="store_true", help="leave out AutoARIMA and Chronos-2")
+parser.add_argument("--out", type=Path, help="a folder for every forecast")
 options = parser.parse_args()
 
-for kind, seeds in {"swiss": [0], "shifted": options.shifted, "simulated": options.simulated}.items():
-    if not seeds:
-        continue
-    forecasts = pd.concat([table for seed in seeds for table in forecasts_of(kind, seed, options.horizons)])
-    for (target, horizon), table in forecasts.groupby(["target", "horizon"], sort=False):
-        ours, arima = (
-            scores_with_intervals(table[table["model"] == name], 20, 1).set_index("score")["value"]
-            for name in ("trajectory", "auto-arima")
+for kind in AHEAD:
+    if seeds := getattr(options, kind):
+        with_peers = not options.no_peers and kind != "shifted"
+        forecasts = pd.concat(
+            [part for seed in seeds for part in forecasts_of(kind, seed, with_peers and seed == seeds[0])]
         )
-        print(f"\n{kind}, {target}, {horizon} min: coverage {ours['coverage_90']:.3f}, mass {ours['mass_in_90']:.3f}")
-        skill = against_best(table, "trajectory", RIVALS, resamples=1000, seed=1)
-        print(skill.assign(auto_arima=arima[skill["score"]].to_numpy()).round(3).to_string(index=False), flush=True)
+        if options.out:
+            forecasts.to_parquet(options.out / f"{kind}.parquet")
+        rows = {case: summary(table) for case, table in forecasts.groupby(["target", "ahead"], sort=False)}
+        print(f"\n{kind}\n{pd.DataFrame(rows).T.to_string()}", flush=True)

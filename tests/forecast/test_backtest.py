@@ -129,3 +129,28 @@ def test_calendar_series_in_a_local_spelling(command, tmp_path, period, after):
     assert (status, shown.count(" 57 ")) == (0, 2)
     assert "Nähe" in command("chaos", path, *options)[1]
     assert sc.outlook(path, **settings).forecasts["time"].item() == pd.Timestamp(after)
+
+
+def test_a_total_is_the_sum_of_the_periods_after_the_forecast():
+    counts = np.random.default_rng(1).poisson(3, 300)
+    table = sc.backtest(counts, models="persistence", horizon=10, total=True).forecasts
+    assert table["actual"].tolist() == [counts[row - 9 : row + 1].sum() for row in table["time"]]
+    assert table["mean"].tolist() == [10 * counts[row - 10] for row in table["time"]]
+
+
+def test_each_rolling_origin_learns_from_all_before_it_and_nothing_after():
+    class Mean(sc.PointModel):
+        def learn(self, moments, actual):
+            self.mean = actual.mean()
+
+        def point(self, moments):
+            return np.full(len(moments), self.mean)
+
+    table = sc.backtest(np.arange(140), models=Mean, origins=4, horizon=3).forecasts
+    assert table["time"].tolist() == list(range(100, 140))
+    assert table["mean"].tolist() == [np.mean(range(3, first - 2)) for first in (100, 110, 120, 130) for _ in range(10)]
+
+
+def test_a_steady_count_gets_a_law_narrower_than_poisson():
+    counts = np.random.default_rng(1).binomial(40, 0.8, 2000)
+    assert sc.backtest(counts, models="ar").scores["mass_in_90"][0] == pytest.approx(0.9, abs=0.03)

@@ -57,6 +57,6 @@ def test_the_reports_do_not_depend_on_how_many_flights_are_observed_at_once(monk
     simulation = run.simulate("approach", 0.3, seed=3)
     whole = simulation.reports
     monkeypatch.setattr("sectorcast.simulate.surveillance.FLIGHTS_AT_ONCE", 3)
-    assert simulation.write(tmp_path) == len(whole) > 1000
+    assert simulation.write(tmp_path) - len(simulation.upstream) == len(whole) > 1000
     assert whole["timestamp"].is_monotonic_increasing
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / run.TRAFFIC), whole, check_exact=True)

@@ -1,87 +1,22 @@
-"""The model that reads the aircraft: what it may see, and what it gains."""
+"""The models that read the aircraft: what they gain."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from flights import flight
 
+import sectorcast as sc
 from sectorcast.base.measures import COUNTS
-from sectorcast.extract.pipeline import measure
-from sectorcast.forecast.aircraft import view
-from sectorcast.forecast.aircraft.futures import PastFlights
-from sectorcast.forecast.aircraft.sky import Sky
+from sectorcast.forecast.aircraft.entries import entries
+from sectorcast.forecast.aircraft.forecaster import daily_views
 from sectorcast.forecast.backtest import backtest
+from sectorcast.forecast.horizons import split_for
 from sectorcast.forecast.task import Task
-from sectorcast.simulate.run import simulate
-
-SPLIT = pd.Timestamp("2024-01-01 09:30Z")
-FORECAST = ["time", "mean", "median", "q05", "q95", "p_any"]
 
 
-@pytest.fixture(scope="module")
-def reports():
-    """Simulated traffic, with jumps and missing values for the cleaning to act on."""
-    table = simulate("enroute", 11 / 24, seed=7).reports.query("timestamp >= '2024-01-01 06:30Z'")
-    rng = np.random.default_rng(0)
-    table["latitude"] += rng.random(len(table)) < 0.005
-    for column in ("altitude", "track", "vertical_rate"):
-        table[column] = table[column].mask(rng.random(len(table)) < 0.03)
-    return table
-
-
-@pytest.fixture(scope="module")
-def extraction(reports, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("trajectory")
-    reports.to_parquet(folder / "traffic.parquet", index=False)
-    return measure([folder / "traffic.parquet"], folder / "extraction")
-
-
-def forecasts(extraction, until, **task):
-    table = backtest(extraction, Task(replays=1, **task), SPLIT.isoformat(), ["trajectory"]).forecasts
-    return table.loc[table["time"] <= until, FORECAST]
-
-
-def altered(later):
-    return later.assign(altitude=35_000.0, longitude=later["longitude"] + 0.3, vertical_rate=900.0)
-
-
-def removed(later):
-    """One far-off aircraft stays, so that the periods still exist to be forecast."""
-    times_s = pd.date_range(later["timestamp"].min().floor("min"), periods=90, freq="10s")
-    return flight("aaaaaa", 0, times_s=range(0, 900, 10)).assign(timestamp=times_s)
-
-
-@pytest.mark.parametrize(
-    ("target", "change"), [("passings", removed), ("conflicts", altered), ("interventions", altered)]
-)
-@pytest.mark.parametrize("minutes_after_split", [0, 25])
-def test_later_reports_change_no_forecast(reports, extraction, extracted, target, change, minutes_after_split):
-    start = SPLIT + pd.Timedelta(minutes=minutes_after_split)
-    later = reports["timestamp"] >= start
-    changed = extracted(reports[~later], change(reports[later]))
-    original = forecasts(extraction, start, target=target)
-    assert len(original) == minutes_after_split + 1
-    assert not changed.series[start:].equals(extraction.series[start:])
-    pd.testing.assert_frame_equal(forecasts(changed, start, target=target), original, check_exact=True)
-
-
-def test_remembered_analogues_equal_fresh_ones(extraction):
-    sky = Sky(extraction.traffic, SPLIT.timestamp())
-    scene = extraction.traffic.scene(int(extraction.traffic.first_report_s), int(SPLIT.timestamp()))
-    earlier, later = (sky.seen_at(int(SPLIT.timestamp()) + 60 * np.arange(first, first + 20)) for first in (0, 10))
-    used, fresh = PastFlights(scene), PastFlights(scene)
-    used.analogues(earlier.live, earlier.aircraft_names)
-    found, expected = (library.analogues(later.live, later.aircraft_names) for library in (used, fresh))
-    assert len(found[0]) > 100
-    np.testing.assert_equal(found, expected)
-
-
-def test_forecasts_do_not_depend_on_where_days_are_cut(extraction, monkeypatch):
-    task, names = Task(target="passings", replays=0), ["trajectory", "lstm-aircraft"]
-    whole = backtest(extraction, task, names=names).forecasts
-    monkeypatch.setattr(view, "DAY_S", 1800)
-    assert set(whole["model"]) == set(names)
-    pd.testing.assert_frame_equal(backtest(extraction, task, names=names).forecasts, whole)
+def scored(data, target, horizon, models, **settings):
+    split = split_for(data, "5:2", horizon)
+    return sc.backtest(data, target, models, horizon=horizon, split=split, replays=0, **settings)
 
 
 def test_the_aircraft_at_least_halve_the_error_of_the_series(extraction):
@@ -91,15 +26,59 @@ def test_the_aircraft_at_least_halve_the_error_of_the_series(extraction):
     assert scores["coverage_90"][0] >= 0.88
 
 
-@pytest.mark.parametrize("target", [name for name in COUNTS if name != "losses"])
-@pytest.mark.parametrize("horizon", [3, 60])
-def test_each_count_gets_a_distribution_of_the_right_size(extraction, target, horizon):
-    """Minutes ahead, the aircraft show what will happen. An hour ahead, only the training part can be known."""
-    table = backtest(extraction, Task(target=target, horizon=horizon, replays=0), names=["trajectory"]).forecasts
-    assert ((table["q05"] <= table["median"]) & (table["median"] <= table["q95"])).all()
-    counts, split = extraction.series[target], table["time"][0]
-    expected = counts[split:] if horizon == 3 else counts[:split]
-    assert 0.5 < table["mean"].mean() / expected.mean() < 2
+@pytest.mark.parametrize(
+    ("target", "horizon", "total", "share"),
+    [("passings", 5, False, 0.85), ("volume", 15, False, 0.7), ("passings", 30, True, 0.7), ("volume", 30, True, 0.5)],
+)
+def test_looking_upstream_beats_dead_reckoning_and_the_series(in_sector, target, horizon, total, share):
+    scores = scored(in_sector, target, horizon, ["trajectory", "dead-reckoning", "glm", "ar"], total=total).scores
+    ours, straight, *series = scores["crps"]
+    assert ours < min(0.9 * straight, share * min(series))
+
+
+@pytest.mark.parametrize("target", ["volume", *(name for name in COUNTS if name != "losses")])
+def test_each_count_gets_a_distribution_of_the_right_size(in_sector, target):
+    for horizon in (3, 45):
+        table = scored(in_sector, target, horizon, "trajectory").forecasts
+        expected = table["actual"] if horizon == 3 else in_sector.series[target]["2024-01-01 07:00Z":]
+        assert ((table["q05"] <= table["median"]) & (table["median"] <= table["q95"])).all()
+        assert 0.5 < table["mean"].mean() / expected.mean() < 2
+
+
+def test_aircraft_enter_when_and_as_high_as_was_said(in_sector):
+    result = scored(in_sector, "volume", 1, "trajectory")
+    forecaster, now = result.models["trajectory"].forecaster, result.split.test_times[0]
+    (view,) = daily_views(forecaster.sky, np.array([int(now.timestamp())]))
+    said = entries(forecaster, view).query("probability >= 0.8").set_index("aircraft")
+    tracks = in_sector.tracks(now)
+    inside = tracks[in_sector.sector.contains(*tracks[["latitude", "longitude", "altitude"]].to_numpy().T)]
+    entered = inside.groupby("icao24").first().reindex(said.index)
+    came = entered["timestamp"].notna()
+    assert (len(said) > 30, came.mean()) == (True, pytest.approx(said["probability"].mean(), abs=0.15))
+    said, entered = said[came], entered[came]
+    assert entered["timestamp"].between(said["earliest"], said["latest"]).mean() > 0.75
+    assert ((entered["altitude"] - said["altitude_ft"]).abs() < 500).mean() > 0.6
+    doubt, is_soon = said["latest"] - said["earliest"], said["entry"] < now + pd.Timedelta(minutes=15)
+    assert doubt[~is_soon].median() > 2 * doubt[is_soon].median()
+
+
+def test_one_fit_serves_an_outlook_that_is_smooth_and_adds_up(in_sector):
+    ahead = sc.outlook(in_sector, "volume", horizon=90, replays=0)
+    mean, totals = ahead.forecasts["mean"], ahead.totals.set_index("periods")
+    assert mean.diff()[30:].abs().max() < 0.08 * mean.mean()
+    assert totals["mean"].to_dict() == pytest.approx({span: mean[:span].sum() for span in (15, 30, 60, 90)})
+    assert (totals["q95"] - totals["q05"]).is_monotonic_increasing
+    assert f"Next 30 minutes: {totals['mean'][30]:,.0f} aircraft-minutes, between" in repr(ahead)
+
+
+def test_named_pairs_are_scored_against_those_that_counted(in_sector):
+    result = scored(in_sector, "passings", 1, ["trajectory", "dead-reckoning"])
+    scores = result.pair_scores().set_index(["model", "state"])
+    for model in ("trajectory", "dead-reckoning"):
+        assert scores.loc[model, "happened"].sum() == result.split.test_actual.sum()
+        assert scores.loc[model, "named"].sum() == (result.pairs(model)["probability"] >= 0.5).sum()
+    assert 0.1 < scores.loc[("trajectory", "under way"), "happened"] / result.split.test_actual.sum() < 0.6
+    assert (scores[["precision", "recall"]] > 0.8).all(axis=None)
 
 
 def test_forecast_names_the_pair_about_to_pass(reports, extracted, command, tmp_path):

@@ -15,6 +15,8 @@ def backtest(
     target: Annotated[str, typer.Option(help="The count to forecast.")] = "conflicts",
     horizon: Annotated[int, typer.Option(help="Periods ahead.")] = 1,
     split: Annotated[str, typer.Option(help="Training to test, or the time at which testing starts.")] = "5:2",
+    total: Annotated[bool, typer.Option("--total", help="Forecast the sum of the next --horizon periods.")] = False,
+    origins: Annotated[int, typer.Option(help="Fit again before each of so many stretches of the test part.")] = 1,
     models: Annotated[
         str | None, typer.Option(help="Names or my_module:MyModel, with commas between. Default: all.")
     ] = None,
@@ -24,7 +26,7 @@ def backtest(
     from sectorcast.forecast import interface
 
     options: dict[str, Any] = {"target": target, "horizon": horizon, "split": split, "models": models}
-    options |= parse_overrides(overrides)
+    options |= {"total": total, "origins": origins} | parse_overrides(overrides)
     result = interface.backtest(source, **options)
     say_levels(source)
     say_caveat(str(options["target"]).lower())

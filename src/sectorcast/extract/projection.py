@@ -23,7 +23,7 @@ def projected_stops(legs: Legs, pairs: Pairs, selected_ft: tuple[Floats, Floats]
         shows_it = (climb_fts == 0) & (np.abs(altitude_ft - own_ft) < PRESSURE_FT) & (own_ft < HIGHEST_TRANSITION_FT)
         pressure_ft[shows_it] = (altitude_ft - own_ft)[shows_it]
     level_s = [
-        _level_off_s(*side, own_ft + pressure_ft * (own_ft < HIGHEST_TRANSITION_FT), end_s)
+        level_off_s(*side, own_ft + pressure_ft * (own_ft < HIGHEST_TRANSITION_FT), end_s)
         for side, own_ft in zip(sides, selected_ft, strict=True)
     ]
     lowest_ft = [
@@ -42,7 +42,7 @@ def projected_stops(legs: Legs, pairs: Pairs, selected_ft: tuple[Floats, Floats]
     return Stops(level_s[0], level_s[1], end_s)
 
 
-def _level_off_s(altitude_ft: Floats, climb_fts: Floats, selected_ft: Floats, end_s: Floats) -> Floats:
+def level_off_s(altitude_ft: Floats, climb_fts: Floats, selected_ft: Floats, end_s: Floats) -> Floats:
     """An aircraft that is leaving its selected altitude behind is not stopped by it."""
     to_go_ft = (selected_ft - altitude_ft) * np.sign(climb_fts)
     stops = (to_go_ft > -OVERSHOOT_FT) & (climb_fts != 0)

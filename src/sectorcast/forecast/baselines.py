@@ -33,10 +33,10 @@ class Zero(PointModel):
 
 
 class Persistence(Zero):
-    """The last known count, as both mean and median."""
+    """The last known count, for each period asked for, as both mean and median."""
 
     def point(self, moments: Moments) -> Floats:
-        return moments.recent([self.task.target], 1)[:, 0, 0]
+        return moments.recent([self.task.target], 1)[:, 0, 0] * self.task.periods
 
     def predict(self, moments: Moments) -> Forecast:
         forecast = super().predict(moments)
@@ -103,7 +103,7 @@ class CountGlm(PointModel):
 
 def has_daily_cycle(training: Moments) -> bool:
     """Whether the training part is long enough to learn one from."""
-    return training.is_dated and _span_days(training) >= DAILY_CYCLE_DAYS
+    return training.is_dated and bool(_span_days(training) >= DAILY_CYCLE_DAYS)
 
 
 def daily_waves(moments: Moments) -> Floats:

@@ -43,7 +43,8 @@ class Wolf(RememberingModel):
             self._denoised(moments), origins, found.embedding, found.exponent, moments.horizon, history=history
         )
         # Distances grow at the exponent only until they reach the size of the attractor.
-        return np.nan_to_num(np.minimum(forecast.values, np.nanmax(found.series)), nan=self.level)
+        values = np.minimum(forecast.values, np.nanmax(found.series))
+        return np.nan_to_num(values * self.task.periods, nan=self.level)
 
     def _denoised(self, moments: Moments) -> Floats:
         """All that the last moment knows. The filter and the forecast read only backwards from each origin."""

@@ -1,11 +1,12 @@
 """A forecast is a distribution over counts. Point forecasts get theirs from one shared law."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numba
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from sectorcast.base.units import Floats, Ints
 from sectorcast.forecast.failures import ModelError
@@ -14,6 +15,7 @@ TAIL = 1e-6
 LEAST_DISPERSION = 1e-7  # Poisson, in effect
 MOST_DISPERSION = 20.0
 LARGEST_MEAN = 100_000
+STEADY_FROM = 5  # the least mean count whose law may be narrower than Poisson
 
 
 @dataclass(frozen=True)
@@ -65,24 +67,56 @@ def _quantile(cdf: Floats, level: float) -> Floats:
 
 @dataclass(frozen=True)
 class CountLaw:
-    """The negative binomial, with variance mean + dispersion * mean^2."""
+    """The negative binomial, with variance mean + dispersion * mean^2; or `steadiness` times the mean, if under 1."""
 
     dispersion: float
+    steadiness: float = 1
 
     @classmethod
     def fit(cls, mean: Floats, actual: Floats) -> Self:
-        """By the method of moments. Counts steadier than Poisson get the Poisson law."""
+        """By the method of moments. Small counts that are steadier than Poisson get the Poisson law."""
         require_means(mean)
+        steadiness = np.sum((actual - mean) ** 2) / max(mean.sum(), 1e-12) if actual.mean() >= STEADY_FROM else 1
+        return cls(cls.dispersion_of(mean, actual), min(float(steadiness), 1))
+
+    @staticmethod
+    def dispersion_of(mean: Floats, actual: Floats) -> float:
         excess = np.sum((actual - mean) ** 2 - mean) / max(np.sum(mean**2), 1e-12)
-        return cls(float(np.clip(excess, LEAST_DISPERSION, MOST_DISPERSION)))
+        return float(np.clip(excess, LEAST_DISPERSION, MOST_DISPERSION))
 
     def forecast(self, mean: Floats) -> Forecast:
         require_means(mean)
         means, which = np.unique(mean, return_inverse=True)
-        size, chance = 1 / self.dispersion, 1 / (1 + self.dispersion * means)
-        top = int(stats.nbinom.isf(TAIL, size, chance[-1])) + 1
-        cdf = stats.nbinom.pmf(np.arange(top + 1), size, chance[:, None]).cumsum(axis=1)
-        return Forecast.from_cdf(mean, cdf[which])
+        variance = means * self.steadiness if self.steadiness < 1 else means + self.dispersion * means**2
+        return Forecast.from_cdf(mean, with_moments(means, variance).cdf[which])
+
+
+def with_moments(mean: Floats, variance: Floats) -> Forecast:
+    """Negative binomial laws; or, for a variance below the mean, a normal one rounded to whole counts."""
+    steady = variance < mean
+    dispersion = np.maximum((variance - mean) / np.maximum(mean**2, 1e-300), LEAST_DISPERSION)
+    size, chance = 1 / dispersion, 1 / (1 + dispersion * mean)
+    highest = stats.nbinom.isf(TAIL, size, chance).max()
+    cdf = _negative_binomial_cdf(size, mean, int(min(highest, LARGEST_MEAN * 2)) + 2)
+    spread = np.sqrt(np.maximum(variance[steady] - 1 / 12, 1e-4))[:, None]  # rounding adds a twelfth
+    cdf[steady] = special.ndtr((np.arange(cdf.shape[1]) + 0.5 - mean[steady, None]) / spread)
+    return Forecast.from_cdf(mean, cdf)
+
+
+def _negative_binomial_cdf(size: Floats, mean: Floats, counts: int) -> Floats:
+    """From the ratio of each probability to the one before, which is many times quicker than the beta function."""
+    size, mean, count = size[:, None], mean[:, None], np.arange(counts - 1)
+    with np.errstate(divide="ignore"):
+        ratios = np.log((size + count) / (count + 1) * (mean / (size + mean)))
+    logs = np.cumsum(np.column_stack([-size * np.log1p(mean / size), ratios]), axis=1)
+    return np.minimum(np.cumsum(np.exp(logs), axis=1), 1)
+
+
+def stacked(forecasts: Sequence[Forecast]) -> Forecast:
+    """One after another."""
+    width = max(part.cdf.shape[1] for part in forecasts)
+    cdf = [np.pad(part.cdf, ((0, 0), (0, width - part.cdf.shape[1])), constant_values=1) for part in forecasts]
+    return Forecast.from_cdf(np.concatenate([part.mean for part in forecasts]), np.concatenate(cdf))
 
 
 def add_chances(forecast: Forecast, chance: Floats, row: Ints) -> Forecast:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from sectorcast.base.tables import stack
-from sectorcast.forecast.registry import MODELS, SERIES_MODELS
+from sectorcast.extract.folder import Extraction
+from sectorcast.forecast.registry import MODELS, RIVALS
 from sectorcast.forecast.skill import against_best, scores_with_intervals
+from sectorcast.forecast.split import first_test_row
 
 CASE = ["target", "minutes"]
 
@@ -16,9 +18,19 @@ def in_periods(minutes: Sequence[int], period_s: int) -> list[int]:
     return sorted({-(-60 * ahead // period_s) for ahead in minutes})
 
 
+def split_for(data: Extraction, split: str, horizon: int) -> str:
+    """The split at which training ends where it does one period ahead, so that one fit serves every horizon.
+
+    Where that would cost over half of the test part, the split stays as it is.
+    """
+    times = data.series.index
+    first = first_test_row(times, split)
+    return times[first + horizon - 1].isoformat() if 2 * horizon <= len(times) - first else split
+
+
 def skill(forecasts: pd.DataFrame, model: str, resamples: int, seed: int) -> pd.DataFrame:
-    """The model against the best series model, be it built in or the user's, for each target, horizon and error."""
-    rivals = [*SERIES_MODELS, *_own_models(forecasts)]
+    """The model against the best of its rivals, built in or the user's, for each target, horizon and error."""
+    rivals = [*RIVALS, *_own_models(forecasts)]
     cases = forecasts.groupby(CASE, sort=False)
     return stack({case: against_best(table, model, rivals, resamples, seed) for case, table in cases}, CASE)
 

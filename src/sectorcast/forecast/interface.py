@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import pandas as pd
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from sectorcast.base.errors import InputError
 from sectorcast.base.settings import ExtractionSettings
@@ -23,6 +23,7 @@ from sectorcast.stats.given import FILE_SETTINGS, Source, as_series, read_source
 class BacktestSettings(Task):
     models: Any = None
     split: Annotated[str, BeforeValidator(lambda at: at.isoformat() if isinstance(at, date) else at)] = "5:2"
+    origins: Annotated[int, Field(ge=1, le=1000)] = 1
 
 
 class OutlookSettings(Task):
@@ -32,7 +33,7 @@ class OutlookSettings(Task):
 def backtest(data: Any, target: str | None = None, models: Any = None, **settings: Any) -> Backtest:
     """Fit models on the first part of a series, and score their forecasts of the rest.
 
-    Each model is fitted once, on the periods known when the first test period is forecast, and every model forecasts
+    Each model is fitted on the periods known when the first test period is forecast, and every model forecasts
     the same periods. The protocol is that of "Research on Safety Prediction of Sector Traffic Operation Based on a Long
     Short Term Memory Model", with tuning kept to the training part.
 
@@ -49,15 +50,20 @@ def backtest(data: Any, target: str | None = None, models: Any = None, **setting
         The ratio of training to test, or the time (UTC) at which testing starts.
     horizon, look_back : int, default 1
         Periods ahead, and periods of input to the LSTM and the regressors.
+    total : bool, default False
+        Forecast the sum of the next `horizon` periods, not the last of them alone.
+    origins : int, default 1
+        Rolling-origin evaluation: cut the test part into so many stretches, and fit again before each.
     covariates : list of str
-        Further columns of input to those.
+        Further columns of input to the LSTM and the regressors.
     **settings
         `seed`, `replays` and the `lstm_` settings of a study. For a file, `encoding`, `date_order` and `time_zone`.
 
     Returns
     -------
     Backtest
-        `scores` and `forecasts`, in the units of the count; `compare(baseline)`; `models`; `skipped`; `write(folder)`.
+        `scores` and `forecasts`, in the units of the count; `compare(baseline)`; `models`; `skipped`; `write(folder)`;
+        `pairs()` and `pair_scores()`.
 
     Examples
     --------
@@ -71,14 +77,16 @@ def backtest(data: Any, target: str | None = None, models: Any = None, **setting
     """
     source, rest = _prepared(data, target, settings)
     chosen = BacktestSettings.checked(rest, "backtest")
-    return backtesting.backtest(source, _task(chosen), chosen.split, MODELS.keys() if models is None else models)
+    names = MODELS.keys() if models is None else models
+    return backtesting.backtest(source, _task(chosen), chosen.split, names, chosen.origins)
 
 
 def outlook(data: Any, target: str | None = None, horizon: int = 1, model: Any = None, **settings: Any) -> Outlook:
     """Forecast the periods after the data ends.
 
-    The model is fitted to all the data, once for each period ahead. The `trajectory` model, which
-    docs/trajectory.md describes, also names the pairs of aircraft behind its forecast.
+    The `trajectory` model, which docs/trajectory.md describes, is fitted once to all the data, and also names the
+    aircraft behind its forecast. With too little data to learn from, it works from stated priors, as `cold-start`.
+    Any other model is fitted once for each period ahead.
 
     Parameters
     ----------
@@ -93,7 +101,9 @@ def outlook(data: Any, target: str | None = None, horizon: int = 1, model: Any =
     -------
     Outlook
         `forecasts`: for each period, the count's `mean`, `median`, 5% and 95% points (`q05`, `q95`) and the probability
-        of at least one (`p_any`). `pairs`: each pair's `probability`, and when and where it comes closest.
+        of at least one (`p_any`). `totals`: the same for sums over the next 15, 30 and 60 minutes and the horizon.
+        `pairs`: each pair's `probability`, and when and where it comes closest. `entries`: who may enter the sector,
+        when, and how high.
 
     Examples
     --------

@@ -53,6 +53,12 @@ class Moments:
         return Sky(self._traffic, self.training_end_s)
 
     @property
+    def training_series(self) -> pd.DataFrame:
+        """The periods up to the end of training, indexed by their start in seconds."""
+        series = self._series.set_axis(to_seconds(self._series.index).astype(np.int64))
+        return series[series.index < self.training_end_s]
+
+    @property
     def as_of_s(self) -> Ints:
         """When each forecast is made."""
         return (self.start_s - (self.horizon - 1) * self.period_s).astype(np.int64)

@@ -1,6 +1,6 @@
 """The models, by the names that `--models` takes."""
 
-from sectorcast.forecast.aircraft.models import LstmOnAircraft, Trajectory
+from sectorcast.forecast.aircraft.models import ColdStart, DeadReckoning, LstmOnAircraft, Trajectory
 from sectorcast.forecast.baselines import Autoregression, CountGlm, Persistence, TimeOfDay, Zero
 from sectorcast.forecast.chaotic import Analogue, Combination, Wolf
 from sectorcast.forecast.lstm import Lstm
@@ -21,4 +21,5 @@ SERIES_MODELS: dict[str, type[Model]] = {
     "analogue": Analogue,
     "combination": Combination,
 }
-MODELS: dict[str, type[Model]] = {**SERIES_MODELS, "trajectory": Trajectory, "lstm-aircraft": LstmOnAircraft}
+RIVALS: dict[str, type[Model]] = {**SERIES_MODELS, "dead-reckoning": DeadReckoning}
+MODELS = {**RIVALS, "trajectory": Trajectory, "cold-start": ColdStart, "lstm-aircraft": LstmOnAircraft}

@@ -1,7 +1,8 @@
 """The one splitter: which periods train a model and which test it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from sectorcast.stats.given import Source, series_of
 
 LEAST_TRAINING = 30
 LEAST_TEST = 5
+TOTALS_IN_A_SPAN = 5
 LARGEST_COUNT = 20_000
 
 
@@ -33,10 +35,32 @@ def split_series(source: Source, task: Task, at: str) -> Split:
     Training uses only what is known when the first test period is forecast. A period is used only if its
     count and the `look_back` counts that it is forecast from are all there, so every model sees the same ones.
     """
+    return _split(source, task, first_test_row(series_of(source).index, at), at)
+
+
+def rolling_origins(source: Source, task: Task, at: str, origins: int) -> Iterator[Split]:
+    """The test part in stretches of equal length, each with all that is known by its start to train on."""
+    whole = split_series(source, task, at)
+    if origins * LEAST_TEST > len(whole.test):
+        raise NotAnalysable(
+            f"{len(whole.test)} test periods are too few for {origins} origins, since each needs {LEAST_TEST}."
+        )
+    for number, rows in enumerate(np.array_split(whole.test.rows, origins)):
+        split, stretch = _split(source, task, rows[0], at) if number else whole, slice(len(rows))
+        yield replace(
+            split,
+            test=split.test.take(stretch),
+            test_actual=split.test_actual[stretch],
+            test_times=split.test_times[stretch],
+        )
+
+
+def _split(source: Source, task: Task, first_test: int, at: str) -> Split:
     series = series_of(source)
-    first_test = first_test_row(series.index, at)
     counts, usable = usable_moments(source, task, first_test - task.horizon)
     training, test = usable.take(usable.rows <= first_test - task.horizon), usable.take(usable.rows >= first_test)
+    if task.total:  # neighbouring totals are nearly the same
+        test = test.take((test.rows - first_test) % max(task.horizon // TOTALS_IN_A_SPAN, 1) == 0)
     if len(training) < LEAST_TRAINING or len(test) < LEAST_TEST:
         raise NotAnalysable(
             f"The series is too short: split {at} leaves {len(training)} usable periods to train on and {len(test)} to "
@@ -52,6 +76,12 @@ def usable_moments(source: Source, task: Task, last_training_row: int) -> tuple[
     series = series_of(source)
     counts = target_counts(series, task)
     known = pd.Series(counts).rolling(task.look_back).count().shift(task.horizon) == task.look_back
+    if task.total:
+        counts = pd.Series(counts).rolling(task.horizon).sum().to_numpy()
+        if (counts > LARGEST_COUNT).any():
+            raise NotAnalysable(
+                f"The total of {task.target} is over the limit of {LARGEST_COUNT:,}. Use a shorter horizon."
+            )
     rows = np.flatnonzero(known.to_numpy() & np.isfinite(counts))
     if not isinstance(source, Extraction):
         return counts, Moments(series, rows, task.horizon)

@@ -26,4 +26,10 @@ class ModelSettings(Settings):
 
 
 class Task(ModelSettings):
+    total: bool = False  # the sum of the next `horizon` periods, not the last of them alone
     covariates: Annotated[tuple[str, ...], Listed] = ()
+
+    @property
+    def periods(self) -> int:
+        """How many the count covers."""
+        return self.horizon if self.total else 1

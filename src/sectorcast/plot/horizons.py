@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from sectorcast.base.measures import LABELS
 from sectorcast.extract.folder import Extraction
-from sectorcast.forecast.ahead import Outlook
+from sectorcast.forecast.outlook import Outlook
 from sectorcast.forecast.skill import ERRORS, reliability
 from sectorcast.plot.maps import around, draw_airspace
 from sectorcast.plot.theme import BLUE, GREY, INK, RED, legend_above, panels, themed, time_axis
@@ -69,11 +69,11 @@ def skill_by_horizon(skill: pd.DataFrame) -> Figure:
         for number, (target, table) in enumerate(skill[skill["score"] == error].groupby("target", sort=False)):
             place = minutes.get_indexer(table["minutes"]) + 0.12 * number
             axes.vlines(place, table["low"], table["high"], color=f"C{number}")
-            axes.plot(place, table["ratio"], "os"[number % 2] + "-", color=f"C{number}", label=target)
+            axes.plot(place, table["ratio"], "os^"[number % 3] + "-", color=f"C{number}", label=target)
         axes.axhline(1, color=INK, linewidth=0.8)
         axes.set_xticks(range(len(minutes)), minutes)
         axes.set(title=error.upper(), xlabel="Minutes ahead")
-    row[0].set(ylabel="Error over the best series model's", ylim=(0, None))
+    row[0].set(ylabel="Error over the best rival's", ylim=(0, None))
     legend_above(figure, row[0])
     return figure
 

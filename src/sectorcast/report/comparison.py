@@ -20,7 +20,7 @@ CAPTIONS = {
     f"traffic as independent, and is too wide where they share events. {CAVEATS}",
     "collision-risk": "Vertical collision risk a flight hour, with a 95% interval. Pz is assumed.",
     "claims": "The verdict on each claim of the two papers.",
-    "trajectory-skill": "The trajectory model's CRPS over the best series model's, with 95% intervals.",
+    "trajectory-skill": "The trajectory model's CRPS over the best rival's, with 95% intervals.",
 }
 MOST_PAIRED = 5  # more cases are each compared with the first only
 

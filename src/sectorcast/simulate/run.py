@@ -24,7 +24,7 @@ from sectorcast.io.output.publishing import publishing
 from sectorcast.io.output.spreadsheet import write_csv
 from sectorcast.simulate.controller import Action, Controller, Flight
 from sectorcast.simulate.flights import STEP_S, entry_times_s, hourly_drift, planned_path
-from sectorcast.simulate.scenarios import SCENARIOS, Scenario
+from sectorcast.simulate.scenarios import SCENARIOS, Flow, Scenario
 from sectorcast.simulate.surveillance import START_S, address, observe, to_lon_lat
 from sectorcast.simulate.upstream import upstream_flights
 
@@ -43,6 +43,7 @@ class Simulation:
     flights: list[Flight]
     receiver: np.random.Generator
     far_off: np.random.Generator
+    still_to_come: list[Flight]  # at the end, they are upstream
     actions: pd.DataFrame  # one row for each instruction; among n aircraft its `conflict_amount` is n - 1
 
     @property
@@ -59,7 +60,7 @@ class Simulation:
 
     def _observed_upstream(self) -> Iterator[pd.DataFrame]:
         rng = deepcopy(self.far_off)
-        return observe(upstream_flights(self.flights, rng), self.length_s, rng, UPSTREAM_STEPS)
+        return observe(upstream_flights(self.flights + self.still_to_come, rng), self.length_s, rng, UPSTREAM_STEPS)
 
     @property
     def action_series(self) -> pd.DataFrame:
@@ -103,9 +104,11 @@ def simulate(name: str, days: float, seed: int) -> Simulation:
         raise InputError(f"A simulation takes 0.01 to {MOST_DAYS} days, and a seed of 0 or more.")
     length_s = round(days * DAY_S / 60) * 60
     demand, control, receiver, far_off = np.random.default_rng(seed).spawn(4)
-    controller = _fly(SCENARIOS[name], -(-length_s // 3600), demand, control)
+    hours = -(-length_s // 3600)
+    controller = _fly(SCENARIOS[name], hours, demand, control)
+    later = _still_to_come(SCENARIOS[name], hours, len(controller.flights), far_off)
     actions = _action_table(controller.actions, length_s)
-    return Simulation(name, seed, length_s, controller.flights, receiver, far_off, actions)
+    return Simulation(name, seed, length_s, controller.flights, receiver, far_off, later, actions)
 
 
 def simulated_folder(name: str, days: float, seed: int) -> Path:
@@ -119,13 +122,25 @@ def simulated_folder(name: str, days: float, seed: int) -> Path:
 
 def _fly(scenario: Scenario, hours: int, demand: np.random.Generator, control: np.random.Generator) -> Controller:
     wind_kt = MEAN_WIND_KT + WIND_SPREAD_KT * np.column_stack([hourly_drift(hours + 1, demand) for _ in range(2)])
-    shares = np.array([flow.share for flow in scenario.flows])
     controller = Controller(scenario, control)
     for entry_s in progress(entry_times_s(scenario, hours, demand).tolist(), "Simulating"):
-        flow = scenario.flows[demand.choice(len(shares), p=shares / shares.sum())]
+        flow = _any_flow(scenario, demand)
         path = planned_path(flow, wind_kt[int(entry_s // 3600) + 1], demand)
         controller.admit(int(entry_s // STEP_S), path, rejoins=bool(flow.profile))
     return controller
+
+
+def _still_to_come(scenario: Scenario, hours: int, first_number: int, rng: np.random.Generator) -> list[Flight]:
+    entries_s = entry_times_s(scenario, hours + 1, rng)
+    return [
+        Flight(number, int(entry_s // STEP_S), planned_path(_any_flow(scenario, rng), np.array(MEAN_WIND_KT), rng))
+        for number, entry_s in enumerate(entries_s[entries_s >= 3600 * hours], first_number)
+    ]
+
+
+def _any_flow(scenario: Scenario, rng: np.random.Generator) -> Flow:
+    shares = np.array([flow.share for flow in scenario.flows])
+    return scenario.flows[rng.choice(len(shares), p=shares / shares.sum())]
 
 
 def _action_table(actions: list[Action], length_s: int) -> pd.DataFrame:

@@ -32,7 +32,7 @@ def to_lon_lat(points_km: Floats) -> Floats:
 
 
 def observe(flights: list[Flight], length_s: float, rng: np.random.Generator, every: int = 1) -> Iterator[pd.DataFrame]:
-    """Reports about `every` so many steps, each flight on its own clock, in `traffic`'s columns and in order of time."""
+    """A report `every` so many steps, each flight on its own clock, in `traffic`'s columns and in order of time."""
     (noise,), waiting = rng.spawn(1), np.empty((0, 8))
     entries_s = np.array([flight.first_step * STEP_S for flight in flights], dtype=float)
     for first in range(0, max(len(flights), 1), FLIGHTS_AT_ONCE):

@@ -31,7 +31,7 @@ def upstream_flights(flights: list[Flight], rng: np.random.Generator) -> list[Fl
         path = _approach(flight.path, rng)
         earlier.append(Flight(flight.number, flight.first_step - len(path) + 1, path))
         if rng.random() < PASSING_SHARE and len(path := _turned_away(_approach(flight.path, rng), rng)):
-            earlier.append(Flight(FIRST_PASSING + flight.number, flight.first_step - rng.integers(STEPS), path))
+            earlier.append(Flight(FIRST_PASSING + flight.number, flight.first_step - int(rng.integers(STEPS)), path))
     return sorted((flight for flight in earlier if len(flight.path) > 1), key=lambda flight: flight.first_step)
 
 

@@ -52,7 +52,7 @@ class Study(ExtractionSettings, ModelSettings, LagSettings):
 
     time_scales_min: Annotated[tuple[Annotated[int, Field(ge=1, le=1440)], ...], NotEmpty, Listed] = (1, 5, 15, 30)
 
-    outlook_min: Annotated[tuple[PositiveInt, ...], NotEmpty, Listed] = (1, 2, 5, 15, 60)
+    outlook_min: Annotated[tuple[PositiveInt, ...], NotEmpty, Listed] = (1, 5, 15, 60)
     splits: Annotated[tuple[Ratio, ...], NotEmpty, Listed] = ("4:3", "5:2", "6:1")
     trials: Annotated[int, Field(ge=2)] = 10
     models: Annotated[tuple[Any, ...], BeforeValidator(_spelt_models)] = (

@@ -1,47 +1,57 @@
-"""The events that no visible pair accounts for: mostly those with an aircraft that has yet to appear."""
+"""The level of a count, from the time of day and the recent volume: what is left when no aircraft can be named."""
 
 import numpy as np
-from sklearn.linear_model import PoissonRegressor
-from sklearn.metrics import mean_poisson_deviance
-from sklearn.model_selection import KFold
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+import pandas as pd
 
-from sectorcast.base.units import Floats, Ints
-from sectorcast.forecast.distribution import CountLaw, Forecast
+from sectorcast.base.units import HOUR_S, Floats
+from sectorcast.forecast.aircraft.daily import RAREST, DailyProfile
+from sectorcast.forecast.aircraft.question import VOLUME
+from sectorcast.forecast.distribution import CountLaw
 
-PENALTIES = (0.1, 1, 10, 100, 10_000)
-FOLDS = 5
-LEAST_EVENTS = 10
-RAREST = 0.5  # events in the whole training part, assumed if it has none
+MOST_ORIGINS, LEADS = 1500, 6
+NEAREST_S = 1800  # aircraft yet to appear are like the traffic that far ahead
+FADING_S = 12 * HOUR_S  # how long an unusual volume lasts
+LONGEST_DRIFT_H = 3
+# With a daily profile, and without: the minutes over which the volume is judged; how much of its departure from the
+# usual persists; and how far it may stray in an hour in ways that training has not shown.
+WITH_PROFILE, WITHOUT = (120, 0.8, 0.04), (30, 1.0, 0.12)
 
 
 class Background:
-    """A Poisson regression for the count per unit of exposure, shrunk as far as blocked cross-validation finds best."""
+    """The usual count at that time of day, scaled by how unusual the volume is. Pairs go with its square."""
 
-    def __init__(self, features: Floats, exposure: Floats, count: Floats, period_s: int) -> None:
-        self.rate = max(count.sum(), RAREST) / exposure.sum()
-        self.regression, held_out = None, self.rate * exposure
-        folds = list(KFold(FOLDS).split(count))
+    def __init__(self, history: pd.DataFrame, target: str, workload: pd.DataFrame, period_s: int, reach: int) -> None:
+        """`history` has the target and the volume in each known period. `reach` is the furthest horizon."""
+        self.period_s, self.power, counts = period_s, 1 if target == VOLUME else 2, history[target]
+        self.profile, self.volume_profile = DailyProfile(counts, period_s), DailyProfile(history[VOLUME], period_s)
+        self.window_min, self.persisting, self.drift = WITH_PROFILE if self.profile.is_daily else WITHOUT
+        workload = workload.dropna()
+        at_s = workload.index.to_numpy()
+        # The series counts the aircraft in a period, and the workload those at an instant.
+        self.at_an_instant = workload["volume_1"].sum() / max(self.volume_profile.mean(at_s, 60).sum(), RAREST)
+        hour = min(max(HOUR_S // period_s, 1), len(counts))
+        self.highest = max(np.convolve(counts, np.ones(hour), "valid").max(), RAREST) / hour
 
-        def fit(rows: Ints | slice, penalty: float) -> Pipeline:
-            regression = PoissonRegressor(alpha=penalty / exposure.sum(), solver="newton-cholesky")
-            return make_pipeline(MinMaxScaler(clip=True), regression).fit(
-                features[rows], (count / exposure)[rows], poissonregressor__sample_weight=exposure[rows]
-            )
+        origins = workload[at_s % period_s == 0]
+        origins = origins.iloc[:: len(origins) // MOST_ORIGINS + 1]
+        nearest = min(-(-NEAREST_S // period_s), max(len(counts) // 4, 1))
+        furthest = max(min(reach, len(counts) // 3), nearest)
+        self.horizons = np.unique(np.geomspace(nearest, furthest, LEADS).round().astype(int))
+        actual = np.array([counts.reindex(origins.index + (ahead - 1) * period_s) for ahead in self.horizons])
+        level = np.array([self._level(origins, ahead) for ahead in self.horizons]) * np.isfinite(actual)
+        self.factor = (np.nansum(actual) + RAREST) / (level.sum() + RAREST)
+        tried = zip(self.factor * level, np.nan_to_num(actual), strict=True)
+        self.dispersions = [CountLaw.dispersion_of(mean, count) for mean, count in tried]
 
-        def cross_validated(penalty: float) -> Floats:
-            return exposure * np.concatenate([fit(kept, penalty).predict(features[left]) for kept, left in folds])
+    def _level(self, workload: pd.DataFrame, horizon: int) -> Floats:
+        at_s, window_s, ahead_s = workload.index.to_numpy(), 60 * self.window_min, (horizon - 1) * self.period_s
+        usual = self.at_an_instant * self.volume_profile.mean(at_s - window_s, window_s)
+        unusual = ((workload[f"volume_{self.window_min}"] + 1) / (usual + 1)).fillna(1).to_numpy()
+        power = self.power * self.persisting * np.exp(-max(ahead_s - NEAREST_S, 0) / FADING_S)
+        return self.profile.mean(at_s + ahead_s, self.period_s) * unusual**power
 
-        if (count > 0).sum() >= LEAST_EVENTS and all(count[kept].any() for kept, _ in folds):
-            tried = {penalty: cross_validated(penalty) for penalty in PENALTIES}
-            best = min(tried, key=lambda penalty: mean_poisson_deviance(count, tried[penalty]))
-            self.regression, held_out = fit(slice(None), best), tried[best]
-        self.law = CountLaw.fit(held_out, count)
-        hour = min(max(3600 // period_s, 1), len(count))
-        self.highest = max(np.convolve(count, np.ones(hour), "valid").max(), RAREST) / hour
-
-    def forecast(self, features: Floats, exposure: Floats) -> Forecast:
-        """Never above training's busiest hour, or a rise in traffic there would be projected onwards."""
-        mean = exposure * (self.regression.predict(features) if self.regression else self.rate)
-        return self.law.forecast(np.minimum(mean, self.highest))
+    def forecast(self, workload: pd.DataFrame, horizon: int) -> tuple[Floats, float]:
+        """The mean and dispersion. Never above training's busiest hour, or a rise there would be projected onwards."""
+        drift = (self.power * self.drift) ** 2 * min(horizon * self.period_s / HOUR_S, LONGEST_DRIFT_H)
+        dispersion = float(np.interp(horizon, self.horizons, self.dispersions)) + drift
+        return np.minimum(self.factor * self._level(workload, horizon), self.highest), dispersion

@@ -1,4 +1,4 @@
-"""Learning how a pair's geometry turns into an event."""
+"""Learning how the geometry and the futures of an aircraft or a pair turn into an event, however far ahead."""
 
 import numpy as np
 import pandas as pd
@@ -8,13 +8,13 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sectorcast.base.units import Floats
 from sectorcast.forecast.aircraft.training import Examples
 
-LEAST_EVENTS = 30
-MOST_EXAMPLES = 300_000
-MOST_REMOTE = 80_000
+LEAST_EVENTS = 300  # each is seen from several moments, and in several replays
+MOST_EXAMPLES = 200_000
+MOST_REMOTE = 50_000
 
 
-class PairClassifier:
-    """Boosted trees. Uneventful pairs that no future brings together are thinned, and their odds corrected after."""
+class Classifier:
+    """Boosted trees. Uneventful candidates that no future counts are thinned, and their odds corrected after."""
 
     def __init__(self, examples: list[Examples], seed: int) -> None:
         self._trees = None
@@ -27,9 +27,10 @@ class PairClassifier:
         self._thinning = min(MOST_REMOTE / max(share * thinned.sum(), 1), 1)
         kept = np.random.default_rng(seed).random(len(happened)) < share * np.where(thinned, self._thinning, 1)
         self._trees = HistGradientBoostingClassifier(
-            learning_rate=0.1,
-            max_iter=120,
-            max_leaf_nodes=24,
+            learning_rate=0.15,
+            max_iter=80,
+            max_bins=127,
+            max_leaf_nodes=31,
             min_samples_leaf=60,
             l2_regularization=10,
             max_features=0.5,
@@ -39,15 +40,15 @@ class PairClassifier:
 
     @property
     def has_learnt(self) -> bool:
-        """False if there were too few events, in which case every chance is zero."""
+        """False if there were too few events."""
         return self._trees is not None
 
-    def chances(self, pairs: pd.DataFrame) -> Floats:
-        if self._trees is None or pairs.empty:
-            return np.zeros(len(pairs))
-        features = _with_remote(pairs.assign(replayed=np.float32(0)))
+    def chances(self, candidates: pd.DataFrame) -> Floats:
+        if self._trees is None or candidates.empty:
+            return np.zeros(len(candidates))
+        features = _with_remote(candidates.assign(replayed=np.float32(0)))
         return expit(self._trees.decision_function(features) + features["remote"].to_numpy() * np.log(self._thinning))
 
 
 def _with_remote(features: pd.DataFrame) -> pd.DataFrame:
-    return features.assign(remote=(features["borrowed_event"] + features["straight_event"] == 0).astype(np.float32))
+    return features.assign(remote=(features["drawn_event"] + features["straight_event"] == 0).astype(np.float32))

@@ -1,217 +1,176 @@
-"""The pairs that could meet in a coming period, and the numbers that describe each one's chances."""
+"""The aircraft or pairs that could count in a coming period, and the numbers that describe each one's chances."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-import numba
 import numpy as np
 import pandas as pd
 
-from sectorcast.airspace.context import AERODROME, contexts
-from sectorcast.airspace.rules import PAPER_ZONE, Rules, minima
-from sectorcast.base.flight import is_climbing
+from sectorcast.airspace.context import AERODROME, TERMINAL_FT, contexts
 from sectorcast.base.geodesy import norm
-from sectorcast.base.settings import ExtractionSettings
 from sectorcast.base.units import Flags, Floats, Ints
 from sectorcast.extract.formations import fly_alike
-from sectorcast.extract.pairs import Relative, abeam, close_pairs, closest_approach, inside_cylinder
-from sectorcast.extract.resolution import followed_s
-from sectorcast.forecast.aircraft.futures import BORROWED, RULED, Futures, PastFlights
+from sectorcast.extract.legs import Legs
+from sectorcast.extract.pairs import close_pairs, closest_approach
+from sectorcast.forecast.aircraft.futures import DRAWN, HOLDING, STRAIGHT, Futures, Prospects, drawn_mean
+from sectorcast.forecast.aircraft.meetings import meetings
+from sectorcast.forecast.aircraft.past import STRAIGHT_S
+from sectorcast.forecast.aircraft.question import Question
 from sectorcast.forecast.aircraft.sky import Live
 
-FURTHEST_S = 900  # beyond this, nearly every event involves an aircraft not yet seen
-LEG_S, MOST_LEGS = 30, 10
-# How far from its straight line a pair is still looked at.
-SLACK_M, DRIFT_MS, SLACK_FT = 3_000, 45, 2_200
-PAIRINGS = 3  # each borrowed future of one aircraft meets this many of the other's
-OUTCOMES = ("event", "lateral", "tracked", "least_m", "least_ft")
-FUTURE_NAMES = ("straight", "levelling", "holding", "borrowed")
+# How far from its path a pair is still looked at.
+SLACK_M, DRIFT_MS, MOST_DRIFT_M, SLACK_FT = 3_000, 45, 15_000, 1_400
+SEARCHED_LEGS = 4  # are taken as one straight line
+CLIMBING_S = 300  # a straight climb is followed so long
 
 
-@dataclass(frozen=True)
-class Question:
-    """Will a pair be inside the minima, or due to be within the look-ahead, in this stretch after the moment?"""
+class Candidates(NamedTuple):
+    """Rows of the aircraft, the steeper first; `a` is `b` where single aircraft are counted."""
 
-    start_s: int
-    end_s: int
-    rules: Rules
-    margin_ft: float  # added to the vertical minimum
-    look_ahead_s: float
-    counts_formations: bool = False
-    counted_after_s: int = 0  # from the event to the time at which the series has it
-    earlier_s: int = 0  # the moment is this long before the forecast is made
-
-    def limits(self, live: Live, a: Ints, b: Ints) -> tuple[Floats, Floats]:
-        """Each pair's lateral and vertical limit, by its present altitudes."""
-        lateral_m, vertical_ft = minima(self.rules, live.altitude_ft[a], live.altitude_ft[b])
-        return lateral_m, vertical_ft + self.margin_ft
-
-    @property
-    def is_near(self) -> bool:
-        """Whether single pairs are worth following that far."""
-        return self.start_s < FURTHEST_S
-
-    @property
-    def times_s(self) -> Floats:
-        end_s = min(self.end_s, FURTHEST_S)
-        return np.linspace(self.start_s, end_s, int(np.clip((end_s - self.start_s) // LEG_S, 1, MOST_LEGS)) + 1)
+    a: Ints
+    b: Ints
+    features: pd.DataFrame  # none names an airport, a time or an aircraft
+    closest: Floats  # on the expected paths: seconds ahead, x, y, z and the distance apart in metres
 
 
-def question_for(target: str, horizon: int, rules: Rules, settings: ExtractionSettings) -> Question:
-    start_s, end_s = (horizon - 1) * settings.period_s, horizon * settings.period_s
-    if target == "paper_conflicts":
-        return Question(start_s, end_s - 59, PAPER_ZONE, 0, 0, counts_formations=True)
-    if target in ("passings", "losses"):
-        return Question(start_s, end_s, rules, rules.tolerance_ft * (1 if target == "passings" else -1), 0)
-    # An intervention is counted minutes after its conflict ends, so the pairs are looked at no later than that end.
-    after_s = followed_s(settings) if target == "interventions" else 0
-    earlier_s = max(after_s - start_s, 0)
-    stretch_s = start_s - after_s + earlier_s, end_s - after_s + earlier_s
-    return Question(
-        *stretch_s, rules, -rules.tolerance_ft, settings.look_ahead_s, counted_after_s=after_s, earlier_s=earlier_s
-    )
+def candidates(prospects: Prospects, question: Question, among: Flags | bool = True) -> Candidates:
+    rows = np.flatnonzero(prospects.concerned(question) & among)
+    live, futures = prospects.live.take(rows), prospects.futures(rows, question.times_s)
+    if not question.of_pairs:
+        return Candidates(rows, rows, _table(_entering(live, futures), question), np.empty((len(rows), 0)))
+    expected, spread_m = drawn_mean(futures.point)
+    a, b = _near_pairs(live, futures, expected, question)
+    path = np.where(np.isnan(expected), futures.point[:, STRAIGHT], expected)
+    features = _straight(live, futures, a, b, question) | _expected(live, path, a, b, question)
+    features["spread_m"] = np.hypot(spread_m[a], spread_m[b])
+    closest = _closest(path, a, b, question)
+    place = contexts(closest[:, 1:4], np.maximum(path[a, 0, 3], path[b, 0, 3]))
+    features["at_aerodrome"] = (place["context"] == AERODROME).to_numpy()  # where events are not counted
+    return Candidates(rows[a], rows[b], _table(features | meetings(live, futures, a, b, question), question), closest)
 
 
-def candidates(live: Live, question: Question, level_rate_fpm: float) -> tuple[Ints, Ints]:
-    """Rows of the pairs whose straight lines come near enough, the steeper aircraft first."""
-    reach_s = question.times_s[-1] + question.look_ahead_s
-    legs = live.legs(reach_s, level_rate_fpm)
-    lateral_m = question.rules.lateral_m + SLACK_M + DRIFT_MS * (question.times_s[-1] + question.look_ahead_s / 3)
-    # A climb may stop at any level, so each aircraft stands for the band between its present and projected heights.
-    half_ft = legs.climb_fts * min(reach_s, 300) / 2
-    flat = legs._replace(altitude_ft=np.zeros(len(live)), climb_fts=np.zeros(len(live)))
-    a, b, _, leave_s, _ = close_pairs(flat, lateral_m, 1)
-    apart_ft = (
-        np.abs((legs.altitude_ft + half_ft)[a] - (legs.altitude_ft + half_ft)[b])
-        - np.abs(half_ft[a])
-        - np.abs(half_ft[b])
-    )
-    keep = (leave_s >= question.start_s) & (apart_ft < question.limits(live, a, b)[1] + SLACK_FT)
+def _table(features: dict[str, Floats], question: Question) -> pd.DataFrame:
+    return pd.DataFrame(features, dtype=np.float32).assign(lead_s=np.float32(question.start_s))
+
+
+def _entering(live: Live, futures: Futures) -> dict[str, Floats]:
+    drawn = futures.inside[:, DRAWN]
+    return {
+        "drawn_event": drawn.any(axis=2).mean(axis=1),
+        "likest_event": drawn[:, :5].any(axis=2).mean(axis=1),
+        "inside_at_start": drawn[..., 0].mean(axis=1),
+        "inside_at_end": drawn[..., -1].mean(axis=1),
+        "tracked": 1 - np.isnan(futures.point[:, DRAWN, 0, 0]).mean(axis=1),
+        "straight_event": futures.inside[:, STRAIGHT].any(axis=1),
+        "straight_share": futures.inside[:, STRAIGHT].mean(axis=1),
+        "unlikeness": futures.unlikeness,
+        "age_s": live.age_s,
+        "tracked_s": live.tracked_s,
+        "altitude_ft": live.altitude_ft,
+        "rate_fpm": live.rate_fpm,
+        "to_selected_ft": np.nan_to_num(live.selected_ft - live.altitude_ft),
+    }
+
+
+def _near_pairs(live: Live, futures: Futures, expected: Floats, question: Question) -> tuple[Ints, Ints]:
+    """Those whose expected paths, or straight lines, come near enough."""
+    times_s, flat, found = futures.after_s, np.zeros(len(live)), [np.empty(0, int)]
+    # A climb may stop at any level, so each aircraft stands for a band of heights.
+    heights_ft = [np.fmin.reduce(expected[..., 3], axis=1), np.fmax.reduce(expected[..., 3], axis=1)]
+    if question.start_s < STRAIGHT_S:
+        climbed = live.straight_on(np.array([min(times_s[-1] + question.look_ahead_s, CLIMBING_S)]), futures.level_fpm)
+        heights_ft += [live.altitude_ft, climbed[1][:, 0]]
+    if question.look_ahead_s:
+        climb_fts = (expected[:, -1, 3] - expected[:, 0, 3]) / (times_s[-1] - times_s[0])
+        heights_ft.append(expected[:, -1, 3] + climb_fts * question.look_ahead_s / 2)
+    low_ft, high_ft = np.fmin.reduce(heights_ft), np.fmax.reduce(heights_ft)
+    for first in range(0, len(times_s) - 1, SEARCHED_LEGS):
+        last = min(first + SEARCHED_LEGS, len(times_s) - 1)
+        length_s, drift_m = times_s[last] - times_s[first], DRIFT_MS * (times_s[last] + question.look_ahead_s / 3)
+        for path in [expected, futures.point[:, HOLDING].astype(float)][: 1 + (times_s[first] < STRAIGHT_S)]:
+            velocity_ms = (path[:, last, :3] - path[:, first, :3]) / length_s
+            legs = Legs(
+                live.as_of_s, path[:, first, :3], flat, velocity_ms, flat, flat + length_s + question.look_ahead_s
+            )
+            a, b, *_ = close_pairs(legs, question.rules.lateral_m + SLACK_M + min(drift_m, MOST_DRIFT_M), 1)
+            apart_ft = np.maximum(low_ft[a] - high_ft[b], low_ft[b] - high_ft[a])
+            found.append((a * len(live) + b)[apart_ft < question.limits(live, a, b)[1] + SLACK_FT])
+    a, b = np.divmod(np.unique(np.concatenate(found)), max(len(live), 1))
     if not question.counts_formations:
-        keep &= ~fly_alike(legs.position_m, legs.altitude_ft, legs.velocity_ms, a, b)[0]
-    a, b = a[keep], b[keep]
+        now = live.legs(0, futures.level_fpm)
+        apart = ~fly_alike(now.position_m, now.altitude_ft, now.velocity_ms, a, b)[0]
+        a, b = a[apart], b[apart]
     swap = np.abs(live.rate_fpm[b]) > np.abs(live.rate_fpm[a])
     return np.where(swap, b, a), np.where(swap, a, b)
 
 
-def describe(live: Live, futures: Futures, past: PastFlights, a: Ints, b: Ints, question: Question) -> pd.DataFrame:
-    """One row of features for each pair. None names an airport, a time or an aircraft."""
-    legs = live.legs(0, past.level_rate_fpm)
-    offset_m, relative_ms = legs.position_m[b] - legs.position_m[a], legs.velocity_ms[b] - legs.velocity_ms[a]
-    speed_ms = np.maximum(norm(relative_ms), 1e-3)
-    abeam_s, miss_m = closest_approach(offset_m, relative_ms)
-    lateral_m, vertical_ft = question.limits(live, a, b)
+def _passing(apart: Floats, closing: Floats, lateral_m: Floats) -> dict[str, Floats]:
+    """From the relative place and motion, in metres and feet, at the start of the period."""
+    abeam_s, miss_m = closest_approach(apart[:, :3], closing[:, :3])
+    speed_ms = np.maximum(norm(closing[:, :3]), 1e-3)
     half_s = np.sqrt(np.maximum(lateral_m**2 - miss_m**2, 0)) / speed_ms
-    above_ft = legs.altitude_ft[b] - legs.altitude_ft[a]
-    towards = np.where(above_ft < 0, -1, 1)  # the sign of a climb by `a` that closes the gap
-    closing_fts = towards * (legs.climb_fts[a] - legs.climb_fts[b])
-    features = {
-        "range_m": norm(offset_m),
+    gap_ft, opening_fts = np.abs(apart[:, 3]), np.where(apart[:, 3] < 0, -1, 1) * closing[:, 3]
+    return {
+        "range_m": norm(apart[:, :3]),
         "speed_ms": speed_ms,
         "miss_m": miss_m,
         "abeam_s": abeam_s,
         "enter_s": abeam_s - half_s,
         "leave_s": abeam_s + half_s,
-        "gap_ft": np.abs(above_ft),
-        "gap_on_entering_ft": np.abs(above_ft) - closing_fts * np.maximum(abeam_s - half_s, 0),
-        "gap_on_leaving_ft": np.abs(above_ft) - closing_fts * np.maximum(abeam_s + half_s, 0),
-        "to_level_ft": np.abs(past.next_level_ft(live) - live.altitude_ft)[a],
+        "gap_ft": gap_ft,
+        "gap_on_entering_ft": gap_ft + opening_fts * np.maximum(abeam_s - half_s, 0),
+        "gap_on_leaving_ft": gap_ft + opening_fts * np.maximum(abeam_s + half_s, 0),
+    }
+
+
+def _straight(live: Live, futures: Futures, a: Ints, b: Ints, question: Question) -> dict[str, Floats]:
+    apart, closing = _relative(futures.point[:, STRAIGHT], a, b, futures.after_s)
+    now = live.legs(0, futures.level_fpm)
+    closing[:, 3] = now.climb_fts[b] - now.climb_fts[a]
+    above_ft = now.altitude_ft[b] - now.altitude_ft[a]
+    towards = np.where(above_ft < 0, -1, 1)  # the sign of a climb by `a` that closes the gap
+    features = _passing(apart, closing, question.limits(live, a, b)[0]) | {
+        "cruising": (np.minimum(now.altitude_ft[a], now.altitude_ft[b]) > TERMINAL_FT) & (now.climb_fts[a] == 0),
+        "present_gap_ft": np.abs(above_ft),
+        "to_level_ft": futures.to_level_ft[a],
+        "selected_gap_ft": np.nan_to_num(towards * (live.selected_ft[b] - live.selected_ft[a]), nan=1e5),
         "steepening_fpm": (live.rate_change_fpm * np.sign(live.rate_fpm))[a],
         "turn_dps": np.maximum(np.abs(live.turn_dps[a]), np.abs(live.turn_dps[b])),
         "age_s": np.maximum(live.age_s[a], live.age_s[b]),
         "tracked_s": np.minimum(live.tracked_s[a], live.tracked_s[b]),
         "unlikeness": np.maximum(futures.unlikeness[a], futures.unlikeness[b]),
     }
-    place = contexts(legs.position_m[a] + offset_m / 2, np.maximum(legs.altitude_ft[a], legs.altitude_ft[b]))
-    features["at_aerodrome"] = (place["context"] == AERODROME).to_numpy()  # where events are not counted
     for name, rows, sign in (("a", a, towards), ("b", b, -towards)):
-        features |= {
-            f"closing_{name}_fpm": sign * live.rate_fpm[rows],
-            f"trend_{name}_fpm": sign * live.trend_fpm[rows],
-        }
+        features[f"closing_{name}_fpm"] = sign * live.rate_fpm[rows]
+        features[f"trend_{name}_fpm"] = sign * live.trend_fpm[rows]
     # How the miss distance changes if present turns go on for 20 s.
-    upwards = legs.position_m / norm(legs.position_m)[:, None]
-    veer_ms = np.cross(upwards, live.velocity_ms) * np.radians(20 * live.turn_dps)[:, None]
-    turned_ms = relative_ms + veer_ms[b] - veer_ms[a]
-    features["miss_after_turn_m"] = closest_approach(offset_m, turned_ms)[1]
-
-    limits = (lateral_m, vertical_ft, float(question.look_ahead_s))
-    outcomes = _outcomes(futures.point, futures.inside, futures.after_s, a, b, limits, float(past.level_rate_fpm))
-    for future, rule in enumerate(FUTURE_NAMES):
-        features |= {f"{rule}_{name}": outcomes[:, future, column] for column, name in enumerate(OUTCOMES)}
-    return pd.DataFrame(features, dtype=np.float32)
+    upwards = now.position_m / norm(now.position_m)[:, None]
+    turned_ms = live.velocity_ms + np.cross(upwards, live.velocity_ms) * np.radians(20 * live.turn_dps)[:, None]
+    offset_m = now.position_m[b] - now.position_m[a]
+    return features | {"miss_after_turn_m": closest_approach(offset_m, turned_ms[b] - turned_ms[a])[1]}
 
 
-@numba.njit(cache=True, nogil=True)
-def _outcomes(
-    point: Floats,
-    inside: Flags,
-    after_s: Floats,
-    a: Ints,
-    b: Ints,
-    limits: tuple[Floats, Floats, float],
-    level_rate_fpm: float,
-) -> Floats:
-    """`OUTCOMES` under each rule, then their mean over pairings of borrowed futures."""
-    ruled = len(RULED)
-    table = np.zeros((len(a), ruled + 1, len(OUTCOMES)))
-    for pair in range(len(a)):
-        own = limits[0][pair], limits[1][pair], limits[2]
-        for trial in range(ruled + BORROWED * PAIRINGS):
-            first = second = slot = trial
-            if trial >= ruled:
-                number, turn = (trial - ruled) % BORROWED, (trial - ruled) // BORROWED
-                first, second, slot = ruled + number, ruled + (number + 5 * turn) % BORROWED, ruled
-            outcome = _meet(point, inside, after_s, (a[pair], first), (b[pair], second), own, level_rate_fpm)
-            for column in range(len(OUTCOMES)):
-                table[pair, slot, column] += outcome[column]
-    table[:, ruled] /= BORROWED * PAIRINGS
-    return table
+def _expected(live: Live, path: Floats, a: Ints, b: Ints, question: Question) -> dict[str, Floats]:
+    features = _passing(*_relative(path, a, b, question.times_s), question.limits(live, a, b)[0])
+    return {f"expected_{name}": values for name, values in features.items() if name != "speed_ms"}
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _meet(
-    point: Floats,
-    inside: Flags,
-    after_s: Floats,
-    first: tuple[int, int],
-    second: tuple[int, int],
-    limits: tuple[float, float, float],
-    level_rate_fpm: float,
-) -> tuple[float, float, float, float, float]:
-    """`OUTCOMES` for one future of each aircraft. `event` is the share of legs with one; `least_ft` is while near."""
-    lateral_m, vertical_ft, look_ahead_s = limits
-    legs = len(after_s) - 1
-    event = lateral = tracked = 0.0
-    least_m, least_ft = 3 * lateral_m, 3 * vertical_ft
-    for leg in range(legs):
-        start, end = _apart(point, first, second, leg), _apart(point, first, second, leg + 1)
-        if np.isnan(start[0] + end[0]) or not (inside[(*first, leg)] or inside[(*second, leg)]):
-            continue
-        seconds = after_s[leg + 1] - after_s[leg]
-        climb_fts = (end[3] - start[3]) / seconds
-        if look_ahead_s and not is_climbing(60 * climb_fts, level_rate_fpm):
-            climb_fts = 0.0
-        rate = ((end[0] - start[0]) / seconds, (end[1] - start[1]) / seconds, (end[2] - start[2]) / seconds, climb_fts)
-        seconds += look_ahead_s
-        tracked += 1 / legs
-        abeam_s, miss_m2, speed_ms2 = abeam(start, rate)
-        short_by_s = max(-abeam_s, abeam_s - seconds, 0.0)
-        least_m = min(least_m, np.sqrt(miss_m2 + speed_ms2 * short_by_s**2))
-        enter_s, leave_s, _ = inside_cylinder(start, rate, seconds, lateral_m, np.inf)
-        if enter_s >= 0:
-            entering_ft, leaving_ft = start[3] + climb_fts * enter_s, start[3] + climb_fts * leave_s
-            gap_ft = 0.0 if entering_ft * leaving_ft < 0 else min(abs(entering_ft), abs(leaving_ft))
-            least_ft, lateral = min(least_ft, gap_ft), 1.0
-            event += (gap_ft < vertical_ft) / legs
-    return event, lateral, tracked, least_m, least_ft
+def _relative(path: Floats, a: Ints, b: Ints, times_s: Floats) -> tuple[Floats, Floats]:
+    """Where `b` is from `a` at the start, and how fast that changes over the first leg."""
+    start, end = ((path[b, time] - path[a, time]).astype(float) for time in (0, 1))
+    return start, (end - start) / (times_s[1] - times_s[0])
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _apart(point: Floats, first: tuple[int, int], second: tuple[int, int], time: int) -> Relative:
-    (i, k), (j, m) = first, second
-    return (
-        float(point[j, m, time, 0] - point[i, k, time, 0]),
-        float(point[j, m, time, 1] - point[i, k, time, 1]),
-        float(point[j, m, time, 2] - point[i, k, time, 2]),
-        float(point[j, m, time, 3] - point[i, k, time, 3]),
+def _closest(path: Floats, a: Ints, b: Ints, question: Question) -> Floats:
+    """Within the period forecast and the look-ahead after it, from the leg that starts nearest."""
+    times_s = question.times_s
+    leg = norm(path[b, :-1, :3] - path[a, :-1, :3]).argmin(axis=1)
+    first_m, second_m = (path[rows, leg, :3] for rows in (a, b))
+    first_ms, second_ms = (
+        (path[rows, leg + 1, :3] - path[rows, leg, :3]) / (times_s[1] - times_s[0]) for rows in (a, b)
     )
+    abeam_s = times_s[leg] + closest_approach(second_m - first_m, second_ms - first_ms)[0]
+    closest_s = np.clip(abeam_s, times_s[0], times_s[-1] + question.look_ahead_s).round()
+    first_m, second_m = (
+        at + moving * (closest_s - times_s[leg])[:, None] for at, moving in ((first_m, first_ms), (second_m, second_ms))
+    )
+    return np.column_stack([closest_s, (first_m + second_m) / 2, norm(second_m - first_m)])

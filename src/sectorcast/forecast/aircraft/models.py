@@ -1,101 +1,126 @@
 """The models that read the aircraft, and only from reports strictly before each moment."""
 
-from collections.abc import Iterator
+from abc import abstractmethod
 
 import numpy as np
 import pandas as pd
 
 from sectorcast.base.errors import NotAnalysable
-from sectorcast.base.measures import COUNTS
-from sectorcast.base.units import Floats, Ints
-from sectorcast.extract.series import count_by_period
-from sectorcast.forecast.aircraft.background import Background
-from sectorcast.forecast.aircraft.classifier import PairClassifier
-from sectorcast.forecast.aircraft.geometry import FUTURE_NAMES, question_for
-from sectorcast.forecast.aircraft.training import training_for
-from sectorcast.forecast.aircraft.view import View, daily_views
-from sectorcast.forecast.aircraft.workload import SETTLED_VOLUME
+from sectorcast.base.units import Flags, Floats, Ints
+from sectorcast.chaos.series import evenly
+from sectorcast.extract.windows import OVERLAP_GAPS
+from sectorcast.forecast.aircraft.forecaster import Forecaster, daily_views, name_pairs
+from sectorcast.forecast.aircraft.geometry import Candidates, candidates
+from sectorcast.forecast.aircraft.learnt import LEAST_PERIODS, Learnt
+from sectorcast.forecast.aircraft.priors import Priors
+from sectorcast.forecast.aircraft.question import FURTHEST_S, Question, question_for
+from sectorcast.forecast.aircraft.reckoning import ThinnedLaw, least_squares, on_straight_lines
+from sectorcast.forecast.aircraft.sky import Live, Sky
+from sectorcast.forecast.aircraft.training import Training, training_for
 from sectorcast.forecast.baselines import daily_waves, has_daily_cycle
-from sectorcast.forecast.distribution import Forecast, add_chances
+from sectorcast.forecast.distribution import LEAST_DISPERSION, CountLaw, Forecast, add_chances, stacked
 from sectorcast.forecast.lstm import Lstm
 from sectorcast.forecast.model import Model
 from sectorcast.forecast.moments import Moments
 
-LEAST_PERIODS = 20
-NAMED_FROM = 0.01
-SUMMED = [f"{future}_{outcome}" for future in FUTURE_NAMES for outcome in ("event", "lateral")]
+MOST_PROJECTIONS = 20_000  # moments, times periods, from which dead reckoning's law is fitted
 
 
 class AircraftModel(Model):
-    def prepare(self, moments: Moments) -> None:
-        task, sky = self.task, moments.sky
-        if task.target not in COUNTS:
-            raise NotAnalysable(f"This model forecasts counts of pairs: {', '.join(COUNTS)}.")
-        self.training = training_for(sky, task.replays, task.seed)
-        self.question = question_for(task.target, task.horizon, self.training.scene.rules, sky.traffic.settings)
-        self.daily = has_daily_cycle(moments)
+    @property
+    def horizons(self) -> range:
+        """The periods that the count covers."""
+        return range(1 if self.task.total else self.task.horizon, self.task.horizon + 1)
 
-    def seen_s(self, moments: Moments) -> Ints:
-        """When the aircraft are looked at."""
-        return moments.as_of_s - self.question.earlier_s
+    def training(self, moments: Moments) -> Training:
+        return training_for(moments.sky, self.task.replays, self.task.seed)
 
-    def views(self, moments: Moments) -> Iterator[View]:
-        return daily_views(moments.sky, self.seen_s(moments), self.training.past, self.question)
-
-    def context(self, workload: pd.DataFrame, moments: Moments) -> Floats:
-        return np.column_stack([workload, daily_waves(moments)] if self.daily else [workload])
+    def questions(self, sky: Sky) -> list[Question]:
+        return [question_for(self.task.target, horizon, sky.traffic.settings) for horizon in self.horizons]
 
 
-class Trajectory(AircraftModel):
-    """A probability for each visible pair, plus a count for the events that no visible pair accounts for."""
+class NamingModel(AircraftModel):
+    """After `predict`, `pairs` has those behind the forecast of a single period, each with its probability."""
+
+    pairs = pd.DataFrame()
+
+
+class FromFutures(NamingModel):
+    """A probability for each visible aircraft or pair, plus a count for what none of them accounts for."""
 
     def fit(self, moments: Moments, actual: Floats) -> None:
-        """The counts are worked out again, since the last of `actual` depend on reports from after training."""
-        self.prepare(moments)
-        training, target, period_s = self.training, self.task.target, int(moments.period_s)
-        moments = moments.take(
-            (self.seen_s(moments) >= training.start_s) & (moments.start_s + period_s <= training.settled_s)
-        )
-        if len(moments) < LEAST_PERIODS:
-            raise NotAnalysable(f"The series is too short: {len(moments)} periods are settled by the end of training.")
-        count = count_by_period(training.worlds[0].occurred[target], period_s).reindex(moments.start_s, fill_value=0)
-        unexplained = count.to_numpy(float)
+        self.forecaster = self.prepared(moments)
 
-        examples = list(training.examples(target, self.question, moments.start_s))
-        self.classifier = PairClassifier(examples, self.task.seed)
-        if self.classifier.has_learnt:
-            explained = pd.Series(examples[0].as_of_s[examples[0].happened]).value_counts()
-            unexplained = unexplained - explained.reindex(self.seen_s(moments), fill_value=0).to_numpy()
-        workload = training.workload.loc[self.seen_s(moments)]
-        self.background = Background(self.context(workload, moments), self._exposure(workload), unexplained, period_s)
+    @abstractmethod
+    def prepared(self, moments: Moments) -> Forecaster: ...
 
     def predict(self, moments: Moments) -> Forecast:
-        return self.explain(moments)[0]
+        forecaster, horizons, views = self.forecaster, self.horizons, daily_views(moments.sky, moments.as_of_s)
+        if len(horizons) > 1:
+            sums = [sum(period.moments() for period in forecaster.periods(view, horizons, False)) for view in views]
+            return forecaster.total(np.column_stack(sums), len(horizons))
+        periods = [period for view in views for period in forecaster.periods(view, horizons)]
+        self.pairs = pd.concat([period.pairs for period in periods], ignore_index=True)
+        return stacked([period.forecast() for period in periods])
 
-    def explain(self, moments: Moments) -> tuple[Forecast, pd.DataFrame]:
-        """The forecast, and the pairs behind it, each with its probability."""
-        workloads, chances, rows, named = [], [], [], []
-        for view in self.views(moments):
-            chance = self.classifier.chances(view.pairs)
-            workloads.append(view.workload)
-            chances.append(chance)
-            rows.append(view.moment)
-            named.append(view.names.assign(probability=chance)[chance >= NAMED_FROM])
-        workload, pairs = pd.concat(workloads), pd.concat(named)
-        unseen = self.background.forecast(self.context(workload, moments), self._exposure(workload))
-        forecast = add_chances(unseen, np.concatenate(chances), np.concatenate(rows))
-        return forecast, pairs.sort_values(["time", "probability"], ascending=[True, False], ignore_index=True)
 
-    def _exposure(self, workload: pd.DataFrame) -> Floats:
-        """Training without whole days may never meet a quiet hour, so there counts scale with volume squared."""
-        return np.ones(len(workload)) if self.daily else np.exp(2 * workload[SETTLED_VOLUME].to_numpy())
+class Trajectory(FromFutures):
+    def prepared(self, moments: Moments) -> Forecaster:
+        training, task = self.training(moments), self.task
+        fit = task.target, max(task.horizon, FURTHEST_S // training.settings.period_s)
+        if fit not in training.fits:
+            training.fits[fit] = Learnt(training, moments.training_series, *fit)
+        return training.fits[fit]
+
+
+class ColdStart(FromFutures):
+    def prepared(self, moments: Moments) -> Forecaster:
+        return Priors(moments.sky, self.task.target)
+
+
+class DeadReckoning(NamingModel):
+    """The count on straight lines, under a binomial-plus-Poisson law. Totals get a line and the shared count law."""
+
+    def fit(self, moments: Moments, actual: Floats) -> None:
+        training, questions = self.training(moments), self.questions(moments.sky)
+        rows = np.flatnonzero(_is_settled(moments) & (moments.as_of_s - questions[0].earlier_s >= training.start_s))
+        if len(rows) < LEAST_PERIODS:
+            raise NotAnalysable(f"The series is too short: {len(rows)} periods are settled by the end of training.")
+        rows = rows[evenly(len(rows), MOST_PROJECTIONS // min(len(questions), 60))]
+        as_of_s, live = moments.as_of_s[rows], training.seen.live
+        moment = np.concatenate([self._project(moments.sky, live, as_of_s, question)[0] for question in questions])
+        projected = np.bincount(moment, minlength=len(rows))
+        self.law = (ThinnedLaw.fit if len(questions) == 1 else least_squares)(projected, actual[rows])
+        self.spread = CountLaw.fit(self.law.chance * projected + self.law.rate, actual[rows])
+
+    def predict(self, moments: Moments) -> Forecast:
+        questions, made_s, named = self.questions(moments.sky), [], []
+        for view in daily_views(moments.sky, moments.as_of_s):
+            for question in questions:
+                moment, live, found = self._project(moments.sky, view.seen.live, view.as_of_s, question)
+                made_s.append(view.as_of_s[moment])
+                if len(questions) == 1 and question.of_pairs:
+                    named.append(name_pairs(view.seen, live, found, np.full(len(moment), self.law.chance), question))
+        moment = np.searchsorted(moments.as_of_s, np.concatenate(made_s))
+        if len(questions) > 1:
+            return self.spread.forecast(self.law.chance * np.bincount(moment, minlength=len(moments)) + self.law.rate)
+        self.pairs = pd.concat(named, ignore_index=True) if named else pd.DataFrame()
+        others = CountLaw(LEAST_DISPERSION).forecast(np.full(len(moments), self.law.rate))
+        return add_chances(others, np.full(len(moment), self.law.chance), moment)
+
+    def _project(self, sky: Sky, live: Live, as_of_s: Ints, question: Question) -> tuple[Ints, Live, Candidates]:
+        """Each projected event's place among the moments; the aircraft at those moments; and the events."""
+        seen_s = as_of_s - question.earlier_s
+        live = live.take(np.isin(live.as_of_s, seen_s) & question.is_within_reach)
+        found = on_straight_lines(live, question, sky.traffic.sector, sky.traffic.settings.level_rate_fpm)
+        return np.searchsorted(seen_s, live.as_of_s[found.a]), live, found
 
 
 class LstmOnAircraft(AircraftModel):
-    """The paper's LSTM, also given the workload and the sums over pairs of what each future projects."""
+    """The paper's LSTM, also given the workload and the sums over candidates of what each future projects."""
 
     def fit(self, moments: Moments, actual: Floats) -> None:
-        self.prepare(moments)
+        self.past, self.daily = self.training(moments).past, has_daily_cycle(moments)
         informed, names = self._informed(moments)
         self.lstm = Lstm(self.task.model_copy(update={"covariates": (*self.task.covariates, *names)}))
         self.lstm.fit(informed, actual)
@@ -104,15 +129,24 @@ class LstmOnAircraft(AircraftModel):
         return self.lstm.predict(self._informed(moments)[0])
 
     def _informed(self, moments: Moments) -> tuple[Moments, list[str]]:
-        workloads, sums = zip(*((view.workload, _projected_sums(view)) for view in self.views(moments)), strict=True)
-        projected = pd.concat(sums).reindex(range(len(moments)), fill_value=0)
-        inputs = pd.DataFrame(np.column_stack([self.context(pd.concat(workloads), moments), projected]))
+        questions, days = [one for one in self.questions(moments.sky) if one.is_within_reach], []
+        for view in daily_views(moments.sky, moments.as_of_s):
+            prospects, inputs = (
+                self.past.prospects(view.live(questions), view.seen.aircraft_names),
+                np.log1p(view.workload_with_pairs.fillna(0)),
+            )
+            for question in questions:
+                found = candidates(prospects, question)
+                sums = found.features.filter(regex="_(event|lateral)$").astype(float)
+                sums = sums.groupby(prospects.live.as_of_s[found.a] + question.earlier_s).sum()
+                inputs = inputs.add(sums.reindex(inputs.index, fill_value=0), fill_value=0)
+            days.append(inputs)
+        inputs = pd.DataFrame(np.column_stack([pd.concat(days), *[daily_waves(moments)] * self.daily]))
         inputs = inputs.add_prefix("aircraft_")
         return moments.with_columns(inputs), list(inputs)
 
 
-def _projected_sums(view: View) -> pd.DataFrame:
-    projected = view.pairs[SUMMED].astype(float)
-    ruled = [name for name in SUMMED if not name.startswith("borrowed")]
-    projected[ruled] = np.ceil(projected[ruled])  # one future either has the event or has not
-    return projected.groupby(view.moment).sum()
+def _is_settled(moments: Moments) -> Flags:
+    """Whether each count is free of reports from after training. Cleaning and interpolation look a little ahead."""
+    settings = moments.sky.traffic.settings
+    return moments.start_s + settings.period_s + OVERLAP_GAPS * settings.max_gap_s <= moments.training_end_s

@@ -9,10 +9,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from sectorcast.base.geodesy import norm
+from sectorcast.base.geodesy import MEAN_RADIUS_M, norm
 from sectorcast.base.units import Flags, Floats, Ints
 from sectorcast.extract.legs import Legs, held_climb_fts
-from sectorcast.extract.windows import StoredTraffic
+from sectorcast.extract.projection import level_off_s
+from sectorcast.extract.windows import OVERLAP_GAPS, StoredTraffic
 from sectorcast.tracks.cleaning import clean
 from sectorcast.tracks.motion import complete_motion, trailing_slopes
 from sectorcast.tracks.tracks import NamedTracks, Reach, Tracks, to_tracks
@@ -38,6 +39,7 @@ class Live:
     trend_fpm: Floats  # the climb rate that its latest altitudes show
     rate_change_fpm: Floats  # per minute
     turn_dps: Floats  # to the left
+    selected_ft: Floats  # NaN where unknown
 
     def __len__(self) -> int:
         return len(self.as_of_s)
@@ -54,6 +56,19 @@ class Live:
             self.as_of_s, position_m, altitude_ft, self.velocity_ms, climb_fts, np.full(len(self), float(duration_s))
         )
 
+    def straight_on(self, after_s: Floats, level_rate_fpm: float) -> tuple[Floats, Floats]:
+        """Positions on the great circle and altitudes, as (aircraft, time). A climb stops at the selected altitude."""
+        elapsed_s = self.age_s[:, None] + after_s
+        climb_fts = held_climb_fts(self.rate_fpm, level_rate_fpm)
+        climbing_s = level_off_s(self.altitude_ft, climb_fts, self.selected_ft, np.full(len(self), np.inf))
+        altitude_ft = self.altitude_ft[:, None] + climb_fts[:, None] * np.minimum(elapsed_s, climbing_s[:, None])
+        return on_great_circle(self.position_m[:, None], self.velocity_ms[:, None], elapsed_s), altitude_ft
+
+
+def on_great_circle(position_m: Floats, velocity_ms: Floats, elapsed_s: Floats) -> Floats:
+    angle = elapsed_s * norm(velocity_ms) / MEAN_RADIUS_M
+    return position_m * np.cos(angle)[..., None] + velocity_ms * (elapsed_s * np.sinc(angle / np.pi))[..., None]
+
 
 @dataclass(frozen=True)
 class Seen:
@@ -69,7 +84,10 @@ class Sky:
 
     def hindsight(self, start_s: int) -> NamedTracks:
         """The finished tracks from `start_s` to the end of training, made from reports before that end."""
-        return self.traffic.tracks(start_s, int(self.training_end_s), known_before_s=self.training_end_s)
+        max_gap_s = self.traffic.settings.max_gap_s
+        reports = self.traffic.store.read_with_upstream(start_s - OVERLAP_GAPS * max_gap_s, self.training_end_s)
+        tracks, aircraft_names, callsign_names = to_tracks(reports)
+        return clean(tracks, Reach(max_gap_s))[0], aircraft_names, callsign_names
 
     def seen_at(self, as_of_s: Ints) -> Seen:
         """`as_of_s` must be in rising order."""
@@ -112,4 +130,5 @@ def _latest(tracks: Tracks, as_of_s: Ints, max_gap_s: float) -> Live:
         trend_fpm=60 * slopes[:, 0],
         rate_change_fpm=60 * slopes[:, 1],
         turn_dps=np.degrees((slopes[:, 2:] * leftwards).sum(axis=1) / np.maximum(norm(velocity_ms), 1) ** 2),
+        selected_ft=tracks.selected_altitude_ft[report].astype(float),
     )

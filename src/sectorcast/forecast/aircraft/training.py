@@ -4,129 +4,172 @@ When real examples are few, the same flights are replayed with each one moved by
 separated those replays, so a feature marks them, and they teach mainly the geometry.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sectorcast.base.errors import NotAnalysable
-from sectorcast.base.units import Flags, Floats, Ints
-from sectorcast.extract.events import PAIR, ends_conflict, join_events
-from sectorcast.extract.resolution import resolve
-from sectorcast.extract.scene import Scene, with_text
-from sectorcast.extract.series import occurrences
-from sectorcast.extract.sightings import sightings
-from sectorcast.extract.traffic import whole_minutes
-from sectorcast.forecast.aircraft.futures import BORROWED, SPARE, PastFlights
-from sectorcast.forecast.aircraft.geometry import Question, candidates, describe
-from sectorcast.forecast.aircraft.sky import Sky
+from sectorcast.base.units import HOUR_S, Flags, Ints
+from sectorcast.extract.gather import near_m
+from sectorcast.extract.scene import Scene
+from sectorcast.forecast.aircraft.futures import is_within
+from sectorcast.forecast.aircraft.geometry import candidates
+from sectorcast.forecast.aircraft.outcomes import Outcomes
+from sectorcast.forecast.aircraft.past import BORROWED, SPARE, STEP_S, Analogues, PastFlights
+from sectorcast.forecast.aircraft.question import Question
+from sectorcast.forecast.aircraft.sky import Seen, Sky
 from sectorcast.forecast.aircraft.workload import workload
-from sectorcast.tracks.tracks import Tracks
+from sectorcast.tracks.tracks import NamedTracks
 
-MOST_REPORTS = 2_500_000  # the latest are kept
-MOST_STATES = 250_000
-WANTED_STATES = 500_000
+MOST_REPORTS, UPSTREAM_WEIGHT = 2_500_000, 3  # the latest are kept; a thinned report is resampled to several states
+# Aircraft in the sector, summed over the moments from which one period ahead is learnt.
+NEXT_STATES, LEAST_STATES, LEAST_MOMENTS = 300_000, 5_000, 8
+FAR_S, FAR_SPACING_S = 900, 300
+FEW_REPORTS, DENSE_SPACING_S = 500_000, 20
 LONGEST_SHIFT_MIN = 10
-SPACING_S = 20
-
-
-@dataclass(frozen=True)
-class World:
-    shift_s: Ints  # for each aircraft
-    occurred: dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
 class Examples:
     features: pd.DataFrame
     happened: Flags
-    as_of_s: Ints
+    as_of_s: Ints  # when each forecast would have been made
+    origins_s: Ints  # those of its moments that start a period, whether or not they had a candidate
+
+    def at(self, origins_s: Ints) -> "Examples":
+        rows = np.isin(self.as_of_s, origins_s)
+        return Examples(self.features[rows], self.happened[rows], self.as_of_s[rows], origins_s)
 
 
 class Training:
+    """Each part is made when it is first needed, and shared by every target and horizon."""
+
     def __init__(self, sky: Sky, most_replays: int, seed: int) -> None:
-        traffic = sky.traffic
-        self.start_s, end_s = _recent_start_s(sky), int(sky.training_end_s)
+        self.sky, self.settings, self.seed = sky, sky.traffic.settings, seed
+        (self.start_s, reports), self.end_s = _recent(sky), int(sky.training_end_s)
         # Tracks that the end of training cuts short would teach that events fail to happen.
-        self.settled_s = end_s - traffic.settings.max_gap_s
-        flown = sky.hindsight(self.start_s)
-        self.scene = Scene.of(flown, (self.start_s, end_s), traffic.sector, traffic.settings)
-        self.past = PastFlights(self.scene)
-        if len(self.past) < BORROWED + SPARE:
+        self.settled_s = self.end_s - self.settings.max_gap_s
+        self._is_short, self._most_replays = reports < FEW_REPORTS, most_replays
+        self._replays: dict[int, tuple[Ints, Outcomes]] = {}
+        self.fits: dict[Any, Any] = {}
+
+    @cached_property
+    def seen(self) -> Seen:
+        return self.sky.seen_at(self._moments_s)
+
+    @cached_property
+    def workload(self) -> pd.DataFrame:
+        return workload(self.sky, self.seen.live, np.arange(self.start_s, self.end_s, 60))
+
+    @cached_property
+    def _moments_s(self) -> Ints:
+        return np.arange(self.start_s, self.end_s, DENSE_SPACING_S if self._is_short else 60)
+
+    @cached_property
+    def _hindsight(self) -> tuple[PastFlights, NamedTracks]:
+        """The library of whole flights, and their parts near the sector."""
+        flown, sector = self.sky.hindsight(self.start_s), self.sky.traffic.sector
+        sparser = self.settings.model_copy(update={"step_s": STEP_S})
+        library = PastFlights(Scene.of(flown, (self.start_s, self.end_s), sector, sparser))
+        if len(library) < BORROWED + SPARE:
             raise NotAnalysable("Too few flights end within the training part to learn from. Use more data.")
-        minute_states = len(self.past.flown.point) * traffic.settings.step_s / 60
-        spacing_s = SPACING_S if minute_states * 60 / SPACING_S <= MOST_STATES else 60
-        self.seen = sky.seen_at(np.arange(self.start_s, end_s, spacing_s))
-        self.workload = workload(sky, self.seen.live, np.arange(self.start_s, end_s, 60))
-        self.analogues = self.past.analogues(self.seen.live, self.seen.aircraft_names)
+        far = ~is_within(sector, flown[0].position_m, near_m(self.settings))
+        return library, (flown[0].dropping(far), *flown[1:])
 
-        rng, aircraft = np.random.default_rng(seed), len(self.scene.aircraft_names)
-        replays = min(WANTED_STATES // max(len(self.seen.live), 1) - 1, most_replays)
-        shifts_s = 60 * rng.integers(-LONGEST_SHIFT_MIN, LONGEST_SHIFT_MIN + 1, (max(replays, 0), aircraft))
-        self.worlds = [
-            World(shift_s, _occurred(self.scene, flown[0], shift_s)) for shift_s in (np.zeros(aircraft, int), *shifts_s)
-        ]
+    @property
+    def past(self) -> PastFlights:
+        return self._hindsight[0]
 
-    def examples(self, target: str, question: Question, known_periods_s: Floats) -> Iterator[Examples]:
-        """The candidate pairs whose outcome falls in known periods: for the real world first, then each replay."""
-        if not question.is_near:
-            return
-        live, settings = self.seen.live, self.scene.settings
-        aircraft = self.scene.aircraft_names.get_indexer(self.seen.aircraft_names)[live.aircraft]
-        futures = self.past.futures(live, self.analogues, question.times_s)
-        edges_s = live.as_of_s + question.counted_after_s + np.array([[question.start_s], [question.end_s - 1]])
-        usable = np.isin(edges_s - edges_s % settings.period_s, known_periods_s).all(axis=0)
-        if target == "paper_conflicts":
-            usable &= live.as_of_s % 60 == 0
-        for number, world in enumerate(self.worlds):
-            moved = replace(live, as_of_s=live.as_of_s + world.shift_s[aircraft])
-            rows = np.flatnonzero(usable)
-            rows = rows[np.argsort(moved.as_of_s[rows], kind="stable")]
-            a, b = (rows[side] for side in candidates(moved.take(rows), question, settings.level_rate_fpm))
-            happened = self._happened(world.occurred[target], aircraft[a], aircraft[b], moved.as_of_s[a], question)
-            features = describe(live, futures, self.past, a, b, question).assign(replayed=np.float32(number > 0))
-            yield Examples(features, happened, moved.as_of_s[a])
-
-    def _happened(self, occurred: pd.DataFrame, a: Ints, b: Ints, as_of_s: Ints, question: Question) -> Flags:
-        names, origin_s = self.scene.aircraft_names, self.start_s - 3600
-
-        def key(a: Ints, b: Ints, time_s: Ints) -> Ints:
-            return (np.minimum(a, b) * len(names) + np.maximum(a, b)) * 2**28 + time_s - origin_s
-
-        first, second = (names.get_indexer(occurred[side]) for side in PAIR)
-        keys = np.sort(key(first, second, occurred["time_s"].to_numpy() - question.counted_after_s))
-        since, until = (
-            np.searchsorted(keys, key(a, b, as_of_s + after_s)) for after_s in (question.start_s, question.end_s)
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(
+            Scene.of(self._hindsight[1], (self.start_s, self.end_s), self.sky.traffic.sector, self.settings)
         )
-        return until > since
+
+    @cached_property
+    def _ranked_s(self) -> Ints:
+        """The moments in the order in which they are used: at random, but the starts of periods first."""
+        shuffled_s = np.random.default_rng(self.seed).permutation(self._moments_s)
+        return shuffled_s[np.argsort(shuffled_s % self.settings.period_s > 0, kind="stable")]
+
+    def _wanted(self, ahead_s: int) -> int:
+        """How many moments to learn from. Every period ahead has the same first ones."""
+        states = max(NEXT_STATES / (1 + ahead_s / 60) ** 1.5 * 60 / self.settings.period_s, LEAST_STATES)
+        moments = states / (self.workload["volume_1"].fillna(0).mean() + 1)
+        if ahead_s >= FAR_S:  # neighbouring moments then teach the same
+            moments = min(moments, (self.end_s - self.start_s) / FAR_SPACING_S)
+        return max(round(moments), LEAST_MOMENTS)
+
+    @cached_property
+    def _analogues(self) -> Analogues:
+        """Of the moments that may be used, which in a replay is any."""
+        live, used = self.seen.live, self._ranked_s[: self._wanted(0)]
+        return self.past.prospects(live.take(np.isin(live.as_of_s, used)), self.seen.aircraft_names)
+
+    def examples(self, target: str, question: Question, known_periods_s: Ints) -> Iterator[Examples]:
+        """The candidates whose outcome falls in known periods: for the real world first, then each replay."""
+        analogues, period_s = self._analogues, self.settings.period_s
+        first_s, stop_s = question.counted_after_s + question.start_s, question.counted_after_s + question.end_s
+        edges_s = self._ranked_s + np.array([[first_s], [stop_s - 1]])
+        usable = np.isin(edges_s - edges_s % period_s, known_periods_s).all(axis=0)
+        usable &= (self._ranked_s % 60 == 0) | (target != "paper_conflicts")
+        aircraft = self.past.names.get_indexer(self.seen.aircraft_names)[analogues.live.aircraft]
+        wanted = self._wanted(question.start_s)
+        for number in range(1 + self._most_replays * (question.of_pairs and self._is_short)):
+            if (left := wanted - number * len(usable)) <= 0:
+                return
+            moments_s = self._ranked_s[:left][usable[:left]]
+            shift_s, outcomes = self._replay(number)
+            as_of_s = analogues.live.as_of_s + shift_s[aircraft]
+            rows = np.flatnonzero(np.isin(as_of_s, moments_s))
+            rows = rows[np.argsort(as_of_s[rows], kind="stable")]
+            if number:  # an aircraft whose own outcome is unknown would seem to vanish
+                rows = rows[np.isin(analogues.live.as_of_s[rows], self._ranked_s[usable])]
+            found = candidates(analogues.moved(rows, as_of_s[rows]), question)
+            a, b, at_s = aircraft[rows[found.a]], aircraft[rows[found.b]], as_of_s[rows[found.a]]
+            yield Examples(
+                found.features.assign(replayed=np.float32(number > 0)),
+                outcomes.happened(target, a, b, at_s + first_s, at_s + stop_s),
+                at_s + question.earlier_s,
+                (made_s := moments_s + question.earlier_s)[made_s % period_s == 0],
+            )
+
+    def _replay(self, number: int) -> tuple[Ints, Outcomes]:
+        """Each aircraft's shift in seconds, and what then happened. The first is the real world."""
+        (tracks, *names), scene = self._hindsight[1], self.outcomes.scene
+        if not number:
+            return np.zeros(len(names[0]), int), self.outcomes
+        if number not in self._replays:
+            rng = np.random.default_rng([self.seed, number])
+            shift_s = 60 * rng.integers(-LONGEST_SHIFT_MIN, LONGEST_SHIFT_MIN + 1, len(names[0]))
+            moved = replace(tracks, time_s=tracks.time_s + shift_s[tracks.aircraft]), names[0], names[1]
+            window = scene.start_s, scene.end_s
+            self._replays[number] = shift_s, Outcomes(Scene.of(moved, window, scene.sector, scene.settings))
+        return self._replays[number]
 
 
 @lru_cache(maxsize=1)
 def training_for(sky: Sky, most_replays: int, seed: int) -> Training:
-    """Shared by every target and horizon that is trained up to the same moment."""
+    """Shared by every model that is trained up to the same moment."""
     return Training(sky, most_replays, seed)
 
 
-def _recent_start_s(sky: Sky) -> int:
-    start_s, kept = sky.traffic.first_report_s, 0
-    for hour_s, rows in reversed(sky.traffic.store.rows_by_hour.items()):
+def _recent(sky: Sky) -> tuple[int, int]:
+    """The start of the latest stretch that is not too large, and about how many reports it has."""
+    store, start_s, kept = sky.traffic.store, sky.traffic.first_report_s, 0
+    upstream = Counter(store.upstream.rows_by_hour)
+    for hour_s, rows in reversed(store.rows_by_hour.items()):
         # The last hour is not counted: its number of rows depends on reports after the end of training.
-        if hour_s + 3600 <= sky.training_end_s and (kept := kept + rows) > MOST_REPORTS:
+        if (
+            hour_s + HOUR_S <= sky.training_end_s
+            and (kept := kept + rows + UPSTREAM_WEIGHT * upstream[hour_s]) > MOST_REPORTS
+        ):
             start_s = max(hour_s, start_s)
             break
     period_s = sky.traffic.settings.period_s
-    return int(start_s // period_s * period_s)
-
-
-def _occurred(scene: Scene, tracks: Tracks, shift_s: Ints) -> dict[str, pd.DataFrame]:
-    if shift_s.any():
-        tracks = replace(tracks, time_s=tracks.time_s + shift_s[tracks.aircraft])
-        window = scene.start_s - 60 * LONGEST_SHIFT_MIN, scene.end_s + 60 * LONGEST_SHIFT_MIN
-        scene = Scene.of((tracks, scene.aircraft_names, scene.callsign_names), window, scene.sector, scene.settings)
-    found = scene.each_slice(lambda part: (whole_minutes(part)[1], *sightings(part)))
-    close, seen, flying_alike = (with_text(scene.table(pieces)) for pieces in zip(*found, strict=True))
-    ended = resolve(scene.timeline, seen, ends_conflict(seen, scene.settings.step_s), scene.settings)
-    events, counted = join_events(seen.assign(**ended), flying_alike, scene.settings)
-    return occurrences(close, counted, events, scene.settings)
+    return int(start_s // period_s * period_s), kept
