@@ -20,7 +20,7 @@ with tempfile.TemporaryDirectory() as folder:
         times_s = []
         for row in range(6):
             started = time.perf_counter()
-            model.explain(split.test.take(slice(row, row + 1)))
+            model.predict(split.test.take(slice(row, row + 1)))
             times_s.append(time.perf_counter() - started)
         volume = extraction.series["volume"][split.test_times[0]]
         print(f"{target}, {horizon} min, {volume:,.0f} aircraft: {np.round(times_s, 2)} s")

@@ -44,11 +44,12 @@ def first_runs(folder):
 def commands(days, folder, with_report):
     measured(f"simulate, {days} days", "simulate", "enroute", "--days", str(days), "--out", folder)
     airspace = "--sector", folder / simulator.SECTOR, "--routes", folder / simulator.ROUTES, "--rules", "china"
-    measured(f"extract, {days} days", "extract", folder / simulator.TRAFFIC, *airspace, "--out", folder / "out")
+    inputs = folder / simulator.TRAFFIC, folder / simulator.UPSTREAM
+    measured(f"extract, {days} days", "extract", *inputs, *airspace, "--out", folder / "out")
     measured(f"chaos, {days} days", "chaos", folder / "out", "--column", "conflict_amount")
     for models in ("zero,persistence,ar,glm,ridge,svr,wolf,analogue,combination", "lstm", "trajectory"):
         measured(f"backtest of {models}, {days} days", "backtest", folder / "out", "--models", models)
-    measured(f"forecast, {days} days", "forecast", folder / "out", "--horizon", "1")
+    measured(f"forecast, {days} days", "forecast", folder / "out", "--horizon", "60")
     if with_report:
         measured(f"report, {days} days", "report", folder / simulator.STUDY, "--out", folder / "report")
 
