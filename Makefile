@@ -11,7 +11,7 @@ report: .venv/installed
 	$(BIN)/sectorcast report $(ARGS)
 
 test: .venv/installed
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -23,6 +23,7 @@ lab: .venv/installed
 
 bench: .venv/installed .venv-peers/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/pip install --quiet --no-deps dysts==0.96 gluonts toolz  # gluonts asks for an older pandas than it needs here
 	set -e; for benchmark in benchmarks/[a-z]*.py; do echo "== $$benchmark"; $(BIN)/python $$benchmark; done
 
 pins: .venv/installed
