@@ -20,6 +20,7 @@ from sectorcast.forecast.aircraft.workload import minutes_before, workload
 from sectorcast.forecast.distribution import CountLaw, Forecast, add_chances, with_moments
 
 NAMED_FROM = 0.01
+LONG_PERIOD_S, SHARED = 900, 2.0  # in so long a period an aircraft is in several pairs, which multiplies their variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +60,11 @@ class Period(NamedTuple):
     rest: Floats
     dispersion: float
     pairs: pd.DataFrame  # those worth naming
+    shared: float = 1
 
     def forecast(self) -> Forecast:
+        if self.shared > 1:
+            return with_moments(*self.moments())
         return add_chances(CountLaw(self.dispersion).forecast(self.rest), self.chance, self.moment)
 
     def moments(self) -> Floats:
@@ -68,7 +72,7 @@ class Period(NamedTuple):
         mean, variance = (
             np.bincount(self.moment, p, len(self.rest)) for p in (self.chance, self.chance - self.chance**2)
         )
-        return np.array([mean + self.rest, variance + self.rest + self.dispersion * self.rest**2])
+        return np.array([mean + self.rest, self.shared * (variance + self.rest) + self.dispersion * self.rest**2])
 
 
 class Forecaster(ABC):
@@ -93,6 +97,10 @@ class Forecaster(ABC):
     def question(self, horizon: int) -> Question:
         return question_for(self.target, horizon, self.settings)
 
+    def shared(self, question: Question) -> float:
+        is_long = self.settings.period_s >= LONG_PERIOD_S and question.is_within_reach
+        return SHARED if is_long and question.of_pairs else 1
+
     def periods(self, view: View, horizons: Sequence[int], naming: bool = True) -> Iterator[Period]:
         questions = [self.question(horizon) for horizon in horizons]
         prospects = self.prospects(view.live(questions), view)
@@ -107,7 +115,7 @@ class Forecaster(ABC):
                 )
                 if naming and question.of_pairs:
                     pairs = name_pairs(view.seen, prospects.live, found, chance, question)
-            yield Period(chance, moment, *self.rest(view, horizon), pairs)
+            yield Period(chance, moment, *self.rest(view, horizon), pairs, self.shared(question))
 
     def total(self, summed: Floats, periods: int) -> Forecast:
         """From the sum of the periods' `moments`."""

@@ -112,5 +112,7 @@ class Learnt(Forecaster):
                 chance = question.weight * self._chances(part.features, question)
                 moment = np.searchsorted(self.origins_s, part.as_of_s)
             rest = self._rest(self.training.workload.reindex(self.origins_s), horizon)
-            self._visible[horizon] = Period(chance, moment, *rest, pd.DataFrame()).moments()
+            self._visible[horizon] = Period(
+                chance, moment, *rest, pd.DataFrame(), self.shared(self.question(horizon))
+            ).moments()
         return self._visible[horizon]
