@@ -71,13 +71,13 @@ def test_a_claim_about_stability(claim, hero, rival):
     assert (few.verdict, "trials" in few.sensitivity, np.isnan(few.days_needed)) == (INCONCLUSIVE, True, True)
 
 
-def test_saying_zero_does_not_win_the_claim():
+def test_a_win_by_saying_zero_is_called_that():
     both = made()
     actual = np.random.default_rng(1).poisson(0.1, 1500)[both.forecasts["time"]]
     mean = np.where(both.forecasts["model"] == "lstm", 0, 0.1)
     found = claims.lstm_wins.judge(replace(both, forecasts=both.forecasts.assign(actual=actual, mean=mean)))
-    assert found.tests["reading"].tolist()[:3] == ["as claimed", "as claimed", "short of the claim"]
-    assert found.verdict == NOT_SUPPORTED
+    assert (found.verdict, "shows no skill" in found.this_data) == (SUPPORTED, True)
+    assert "no skill" not in claims.lstm_wins.judge(made(better=["lstm"])).this_data
 
 
 def test_a_test_part_without_events_decides_nothing():

@@ -79,7 +79,7 @@ def test_users_text_stays_text_and_simulation_is_labelled(page):
     text = page.read_text()
     assert "&lt;i&gt;Title" in text
     assert "&lt;b&gt;$SIM" in text.replace("&lt;B&gt;", "&lt;b&gt;")
-    assert "<b>" not in text.lower()
+    assert "<b>" not in text.lower().replace("(?<b>", "")  # a pattern in Bokeh's script names a group b
     assert all("(Simulated study.)" in caption for caption in re.findall(r"<figcaption.*?</figcaption>", text, re.S))
     assert pd.read_csv(page.parent / "tables/closest-encounters.csv")["callsign_a"].str.startswith("'=").all()
 

@@ -11,8 +11,7 @@ lstm_wins = Claim(
     "lstm-wins",
     "LSTM",
     "The LSTM beats SVR and ridge",
-    "The LSTM must beat both on the error that it was trained on. On MAE it must also beat always forecasting zero, "
-    f"which is hard to beat on a rare count and takes no skill. {_A_CUT} The paper reports cuts of 38% to 55%.",
+    f"The LSTM must beat both on the error that it was trained on. {_A_CUT} The paper reports cuts of 38% to 55%.",
     BENCHMARK,
     forecasts.lstm_wins,
 )

@@ -1,6 +1,7 @@
 """The LSTM paper's claims about forecasts. Each loss that the LSTM was trained on is one way of trying a claim."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import pandas as pd
 
@@ -14,10 +15,11 @@ Ways = dict[str, list[Effect]]
 
 RIVALS = {"svr": "SVR", "ridge": "ridge"}
 LEAST_EVENT_PERIODS = 3
+NO_SKILL_SHARE = 0.03  # a smaller lead over always zero is pointed out
 
 
 def lstm_wins(both: BothLosses) -> Finding:
-    """Each loss is judged by the error that it minimises. On MAE, a forecast of zero would beat both rivals too."""
+    """Each loss is judged by the error that it minimises. On a rare count, saying zero would win on MAE too."""
 
     def effects(loss: str, table: pd.DataFrame) -> Iterable[Effect]:
         runs = _by("model", table[(table["split"] == both.main_split) & (table["inputs"] == COUNTS_ALONE)])
@@ -26,10 +28,16 @@ def lstm_wins(both: BothLosses) -> Finding:
             if model not in runs:
                 raise NotAnalysable(f"This data cannot support {name}, so the LSTM has nothing to beat.")
             yield error_cut(f"{metric} against {name}", runs["lstm"], runs[model], metric)
-        if metric == "MAE":
-            yield error_cut("MAE against always zero", runs["lstm"], runs["ridge"].assign(mean=0), metric)
 
-    return _weigh_errors(both, _each_loss(both, effects))
+    found = _weigh_errors(both, _each_loss(both, effects))
+    lstm = both.forecasts.query(
+        "model == 'lstm' and trained_on == 'absolute' and inputs == @COUNTS_ALONE and split == @both.main_split"
+    )
+    mae, of_zero = (lstm["mean"] - lstm["actual"]).abs().mean(), lstm["actual"].mean()
+    if mae < (1 - NO_SKILL_SHARE) * of_zero:
+        return found
+    caveat = f"A win on MAE shows no skill here: always forecasting zero scores {of_zero:.3g}, and the LSTM {mae:.3g}."
+    return replace(found, this_data=f"{found.this_data} {caveat}")
 
 
 def more_data_helps(both: BothLosses) -> Finding:
