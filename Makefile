@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 export SECTORCAST_CACHE ?= $(CURDIR)/data/cache
 export OPENBLAS_NUM_THREADS ?= 1

@@ -3,17 +3,14 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import Progress, track
 
-Item = TypeVar("Item")
-
 console = Console(stderr=True, force_jupyter=False, highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
-def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
+def progress[Item](items: Sequence[Item], description: str) -> Iterable[Item]:
     return track(items, description, console=console, transient=True, disable=not sys.stderr.isatty())
 
 

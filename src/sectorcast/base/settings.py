@@ -69,7 +69,7 @@ def _known_zone(name: str) -> str:
 def _known_encoding(name: str) -> str:
     try:
         "".encode(name)  # also refuses codecs that are not for text, such as zip
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise ValueError("give a text encoding such as utf-8, utf-16 or cp1252") from None
     return codecs.lookup(name).name
 

@@ -5,10 +5,6 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORKER = "sectorcast-worker"
@@ -27,7 +23,7 @@ def thread_pool(threads: int = THREADS, name: str = "") -> Iterator[ThreadPoolEx
         pool.shutdown(wait, cancel_futures=True)
 
 
-def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def in_parallel[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Work that is itself one of several such tasks stays on its thread."""
     if len(items) < 2 or threading.current_thread().name.startswith(WORKER):
         return list(map(work, items))
@@ -36,7 +32,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
 
 
 @contextmanager
-def one_ahead(items: Iterator[Item]) -> Iterator[Iterator[Item]]:
+def one_ahead[Item](items: Iterator[Item]) -> Iterator[Iterator[Item]]:
     """The same items, each made on another thread while the one before it is used. No item may be None."""
 
     def made() -> Iterator[Item]:

@@ -44,7 +44,7 @@ class Exponent:
     declined: str = ""
 
     @classmethod
-    def unknown(cls, reason: str, delay: int, dimension: int) -> "Exponent":
+    def unknown(cls, reason: str, delay: int, dimension: int) -> Exponent:
         return cls(np.nan, np.nan, np.nan, delay, dimension, 0, reason)
 
     def __float__(self) -> float:

@@ -67,7 +67,7 @@ class Parting:
     curve: Floats
 
     @classmethod
-    def of(cls, series: Floats) -> "Parting":
+    def of(cls, series: Floats) -> Parting:
         futures = sliding_window_view(series, NEIGHBOUR_WINDOW + FOLLOWED_STEPS)
         states, times = futures[:, :NEIGHBOUR_WINDOW], np.arange(len(futures))
         distances = cdist(states[::3], states, "sqeuclidean") / NEIGHBOUR_WINDOW

@@ -41,7 +41,7 @@ def forecast(
         _print_pairs(ahead.pairs)
 
 
-def _print_entries(entries: "pd.DataFrame") -> None:
+def _print_entries(entries: pd.DataFrame) -> None:
     likely = entries[entries["probability"] >= 0.5]
     typer.echo(f"Aircraft now outside that are likely to enter within the hour: {len(likely)}")
     if len(likely):
@@ -49,7 +49,7 @@ def _print_entries(entries: "pd.DataFrame") -> None:
         print_table(shown[["aircraft", "probability", "entry", "earliest", "latest", "altitude_ft"]])
 
 
-def _print_pairs(pairs: "pd.DataFrame") -> None:
+def _print_pairs(pairs: pd.DataFrame) -> None:
     if pairs.empty:
         typer.echo("No visible pair has a probability of 1% or more.")
         return

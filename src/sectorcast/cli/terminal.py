@@ -40,7 +40,7 @@ def parse_overrides(pairs: list[str] | None) -> dict[str, Any]:
     return overrides
 
 
-def print_table(table: "pd.DataFrame") -> None:
+def print_table(table: pd.DataFrame) -> None:
     shown = Table(*map(str, table.columns), box=box.SIMPLE_HEAD)
     for column in shown.columns:
         column.overflow = "fold"

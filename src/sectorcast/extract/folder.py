@@ -65,7 +65,7 @@ def write_folder(
     measured.neighbours.to_parquet(folder / "neighbours.parquet")
 
 
-def load(folder: Path | str) -> "Extraction":
+def load(folder: Path | str) -> Extraction:
     """Open an extraction folder.
 
     Parameters
@@ -210,5 +210,5 @@ class Extraction:
 def _moment_s(moment: Any) -> float:
     try:
         return float(to_seconds([pd.Timestamp(moment)])[0])
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"{moment!r} is not a time. Write it as 2024-06-01 12:00.") from None

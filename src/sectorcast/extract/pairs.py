@@ -32,7 +32,7 @@ class Pairs(NamedTuple):
     leave_s: Floats
     closest_s: Floats
 
-    def where(self, rows: Flags | Ints) -> "Pairs":
+    def where(self, rows: Flags | Ints) -> Pairs:
         return Pairs._make(column[rows] for column in self)
 
 

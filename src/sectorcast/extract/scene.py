@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,6 @@ from sectorcast.tracks.tracks import NamedTracks
 
 Window = tuple[int, int]
 Columns = dict[str, NDArray[Any]]
-Found = TypeVar("Found")
 
 SLICE_STATES = 150_000
 
@@ -48,10 +47,10 @@ class Scene:
     def rules(self) -> Rules:
         return load_rules(self.settings)
 
-    def whole(self) -> "Slice":
+    def whole(self) -> Slice:
         return Slice(self, self.start_s, self.end_s)
 
-    def each_slice(self, look: Callable[["Slice"], Found]) -> list[Found]:
+    def each_slice[Found](self, look: Callable[[Slice], Found]) -> list[Found]:
         """Slices are whole periods, in order of time."""
         starts_s = np.arange(self.start_s, self.end_s, self.settings.period_s)
         firsts = np.unique(self.timeline.count_before(starts_s) // SLICE_STATES, return_index=True)[1]

@@ -22,7 +22,7 @@ class Stops(NamedTuple):
     end_s: Floats
 
     @classmethod
-    def none(cls, legs: Legs, pairs: Pairs) -> "Stops":
+    def none(cls, legs: Legs, pairs: Pairs) -> Stops:
         end_s = np.minimum(legs.duration_s[pairs.a], legs.duration_s[pairs.b])
         return cls(end_s, end_s, end_s)
 
@@ -45,7 +45,7 @@ class Breaches(NamedTuple):
     worst_s: Floats
     share: Floats
 
-    def where(self, rows: Flags | Ints) -> "Breaches":
+    def where(self, rows: Flags | Ints) -> Breaches:
         return Breaches(
             self.pairs.where(rows),
             Stops._make(column[rows] for column in self.stops),

@@ -93,7 +93,7 @@ def _read_files(files: list[Path], settings: ExtractionSettings, intake: Intake)
         raise InputError(max(reasons, key=lambda reason: "column" in reason))
 
 
-def _read_source(source: Source, reading: Reading, readers: dict[Nested, "NestedReader"]) -> Iterator[pa.Table]:
+def _read_source(source: Source, reading: Reading, readers: dict[Nested, NestedReader]) -> Iterator[pa.Table]:
     refuse_unread(source)
     is_text = not is_parquet(source)
     if is_text and is_json(source) and (layout := recognise_nested(source.head_text)):

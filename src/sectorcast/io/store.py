@@ -108,7 +108,7 @@ class ReportStore:
         return pa.concat_tables([self.read(start_s, end_s), thinned(upstream)], promote_options="default")
 
     @cached_property
-    def upstream(self) -> "ReportStore":
+    def upstream(self) -> ReportStore:
         return ReportStore(self._folder / UPSTREAM, self._check)
 
     def read(self, start_s: float = -np.inf, end_s: float = np.inf) -> pa.Table:

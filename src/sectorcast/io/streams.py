@@ -57,7 +57,7 @@ class Source:
     encoding: str
 
     @classmethod
-    def of(cls, name: str, raw: io.RawIOBase, encoding: str) -> "Source":
+    def of(cls, name: str, raw: io.RawIOBase, encoding: str) -> Source:
         stream = io.BufferedReader(raw, HEAD_BYTES)
         return cls(name, stream, stream.peek(), encoding)
 

@@ -36,7 +36,7 @@ class Backdrop(NamedTuple):
     borders: list[Floats]
     sector: list[Floats]
 
-    def projected(self, project: Callable[[Floats], Any]) -> "Backdrop":
+    def projected(self, project: Callable[[Floats], Any]) -> Backdrop:
         land, borders, sector = [[*map(project, rings)] for rings in self.land], self.borders, self.sector
         return Backdrop(project(self.frame), land, [*map(project, borders)], [*map(project, sector)])
 

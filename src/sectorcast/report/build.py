@@ -76,7 +76,7 @@ def _build_case(
     made: dict[str, Any] | None = None,
 ) -> None:
     study = load_study(study_name, overrides, quick)
-    job, stored, notebooks = Job(*study.sources()), out / "extraction", notebooks_of(study)
+    job, stored, notebooks = Job(*study.sources(scheduler)), out / "extraction", notebooks_of(study)
     names = [PAGE, PROVENANCE, *(f"notebooks/{path.name}" for path in notebooks)]
     try:
         with publishing(out, KIND, names) as folder, unfinished(out, KIND, job.fingerprint) as kept:

@@ -42,7 +42,7 @@ def html_table(table: pd.DataFrame) -> str:
         kind = ' class="number"' * all(map(NUMBERS.fullmatch, texts)) or ' class="time"' * title.endswith("(UTC)")
         marked = _marked(name, texts, html.escape, '<a href="{}">see</a>')
         if named and name == named:
-            marked = list(map(mention, table["rank"], marked))
+            marked = list(map(mention, table["rank"], marked, strict=True))
         if name == "verdict":
             marked = [f'<span class="verdict" data-verdict="{text}">{text}</span>' * bool(text) for text in marked]
         heads.append(f'<th scope="col"{kind}>{html.escape(title)}</th>')

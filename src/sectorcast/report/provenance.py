@@ -120,7 +120,7 @@ def read_provenance(folder: Path) -> dict[str, Any]:
     try:
         provenance = json.loads((folder / PROVENANCE).read_bytes())
         is_newer = provenance["format_version"] > FORMAT_VERSION
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise InputError(
             f"{folder} has no readable {PROVENANCE}. Give the folder of one report, or of one case of a study."
         ) from None

@@ -166,7 +166,7 @@ def _seconds(span: Span | None, name: str) -> tuple[float, float]:
             float(to_seconds([pd.Timestamp(time)])[0]) if time is not None else none
             for time, none in ((start, -np.inf), (end, np.inf))
         )
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f'{name} = {span!r} is not a span. Write it as ("2024-06-01", "2024-06-08").') from None
     if not start_s < end_s:
         raise InputError(f"{name} = {span!r} does not end after it starts. The end itself is left out.")

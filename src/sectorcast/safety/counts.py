@@ -20,7 +20,7 @@ class Tally(NamedTuple):
     dispersion: float = 1
 
     @classmethod
-    def of(cls, counts: Floats, hours: Floats) -> "Tally":
+    def of(cls, counts: Floats, hours: Floats) -> Tally:
         """From the events and flight hours of each period, in order."""
         return cls(counts.sum(), hours.sum(), dispersion(counts, hours))
 

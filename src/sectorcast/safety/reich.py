@@ -46,7 +46,7 @@ class Misses:
     hours: Floats
     rounded_to_nm: float = 0  # misses that are rounded to under a radius are under it by half of this
 
-    def where(self, rows: Flags) -> "Misses":
+    def where(self, rows: Flags) -> Misses:
         return replace(
             self, miss_nm=self.miss_nm[rows], relative_speed_kt=self.relative_speed_kt[rows], period=self.period[rows]
         )

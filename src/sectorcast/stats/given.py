@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from sectorcast.io.series_file import read_series
 
 FILE_SETTINGS = ("encoding", "date_order", "time_zone")
 
-Source: TypeAlias = Extraction | pd.DataFrame  # a bare series serves whatever needs no tracks
+type Source = Extraction | pd.DataFrame  # a bare series serves whatever needs no tracks
 
 
 def series_of(source: Source) -> pd.DataFrame:

@@ -84,7 +84,7 @@ class Study(ExtractionSettings, ModelSettings, LagSettings):
         """The keywords of `backtest` that stay the same from one target and horizon to the next."""
         return self.model_dump(include=set(ModelSettings.model_fields) - {"target", "horizon"})
 
-    def sources(self) -> tuple[list[str], ExtractionSettings]:
+    def sources(self, scheduler: str | None = None) -> tuple[list[str], ExtractionSettings]:
         """The inputs, fetched if need be, and the settings under which to extract them."""
         settings = ExtractionSettings.model_validate(self.model_dump(include=set(ExtractionSettings.model_fields)))
         if self.dataset is None:

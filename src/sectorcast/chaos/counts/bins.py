@@ -21,7 +21,7 @@ class Bins:
     stretch: slice
 
     @classmethod
-    def of(cls, counts: Floats) -> "Bins":
+    def of(cls, counts: Floats) -> Bins:
         """As wide as the intensity's memory: its autocorrelation is that of the counts, less their known noise."""
         signal_share = max(1 - np.nanmean(counts) / np.nanvar(counts), MIN_SIGNAL_SHARE)
         correlation = np.append(autocorrelation(counts, runs(counts)), 0) / signal_share

@@ -36,7 +36,7 @@ class Counts:
     table: Floats
 
     @classmethod
-    def of(cls, values: Floats, expected: Floats | None = None) -> "Counts":
+    def of(cls, values: Floats, expected: Floats | None = None) -> Counts:
         """With `expected`, the hidden value scales those counts in place of the mean."""
         mean = float(np.nanmean(values))
         expected = np.full(len(values), mean) if expected is None else expected

@@ -39,7 +39,7 @@ def noisy_counts(series: Floats) -> bool:
     noise_share = observed.mean() / observed.var()
     if observed.min() < 0 or (observed % 1).any() or noise_share < MIN_NOISE_SHARE:
         return False
-    return prediction_error(series) ** 2 >= MIN_ERROR_OVER_NOISE * noise_share
+    return bool(prediction_error(series) ** 2 >= MIN_ERROR_OVER_NOISE * noise_share)
 
 
 def prediction_error(series: Floats) -> float:

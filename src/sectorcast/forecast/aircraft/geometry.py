@@ -60,7 +60,7 @@ def _entering(live: Live, futures: Futures) -> dict[str, Floats]:
         "inside_at_start": drawn[..., 0].mean(axis=1),
         "inside_at_end": drawn[..., -1].mean(axis=1),
         "tracked": 1 - np.isnan(futures.point[:, DRAWN, 0, 0]).mean(axis=1),
-        "straight_event": futures.inside[:, STRAIGHT].any(axis=1),
+        "straight_event": futures.inside[:, STRAIGHT].any(axis=1).astype(float),
         "straight_share": futures.inside[:, STRAIGHT].mean(axis=1),
         "unlikeness": futures.unlikeness,
         "age_s": live.age_s,

@@ -92,7 +92,7 @@ class PastFlights:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def prospects(self, live: Live, aircraft_names: pd.Index) -> "Analogues":
+    def prospects(self, live: Live, aircraft_names: pd.Index) -> Analogues:
         """The likest rows of other aircraft's tracks."""
         keys = _keys(live.position_m, live.altitude_ft, live.velocity_ms, live.rate_fpm, live.selected_ft)
         order = np.lexsort((keys // SEARCH_CELL).T)  # like states in a row find the tree in the cache
@@ -112,7 +112,7 @@ class Analogues(Prospects):
     first_beside_s: Floats
     last_beside_s: Floats
 
-    def moved(self, rows: Ints, as_of_s: Ints) -> "Analogues":
+    def moved(self, rows: Ints, as_of_s: Ints) -> Analogues:
         """Those aircraft, as if they were seen at other moments."""
         columns = self.unlikeness, self.first_beside_s, self.last_beside_s
         return Analogues(

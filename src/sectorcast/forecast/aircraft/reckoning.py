@@ -63,7 +63,7 @@ class ThinnedLaw(NamedTuple):
     rate: float
 
     @classmethod
-    def fit(cls, projected: Ints, actual: Floats) -> "ThinnedLaw":
+    def fit(cls, projected: Ints, actual: Floats) -> ThinnedLaw:
         """By maximum likelihood."""
         (trials, count), repeats = np.unique([projected, actual], axis=1, return_counts=True)
         kept = np.arange(min(trials.max(), count.max()) + 1)[:, None]

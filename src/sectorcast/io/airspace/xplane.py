@@ -52,7 +52,7 @@ def read_legs(path: Path, content: bytes) -> tuple[Floats, Floats]:
                 f"{path}, line {number:,}: {quoted(error.args[0][0])} is in neither earth_fix.dat nor earth_nav.dat. "
                 "Take all three files from the same cycle."
             ) from None
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise InputError(f"{path}, line {number:,}: {quoted(' '.join(fields))} is not part of an airway.") from None
     for route_stops in stops.values():
         # One name serves unrelated airways on different continents, and the numbering runs on from one to the next.
@@ -84,6 +84,6 @@ def _named_points(path: Path) -> dict[tuple[str, ...], Point]:
                 elif name == "earth_nav.dat" and fields[0] in NAVAID_KINDS and fields[8] == "ENRT":
                     key = fields[7], fields[9], NAVAID_KINDS[fields[0]]
                     points.setdefault(key, (float(fields[2]), float(fields[1])))
-            except (ValueError, IndexError):
+            except ValueError, IndexError:
                 raise InputError(f"{beside}, line {number:,}: {quoted(' '.join(fields))} is not a point.") from None
     return points

@@ -32,7 +32,7 @@ class Steps(NamedTuple):
     climbed: Floats
     moved_m: Floats
 
-    def where(self, keep: Flags) -> "Steps":
+    def where(self, keep: Flags) -> Steps:
         return Steps._make(column[keep] for column in self)
 
 

@@ -68,7 +68,7 @@ def _all_at_once(text: str, kind: Any, is_list: bool) -> list[Any]:
         if is_list:
             return msgspec.json.decode(f"[{text}]", type=list[kind], strict=False)
         return msgspec.json.Decoder(kind, strict=False).decode_lines(text)
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         return []
 
 
