@@ -15,7 +15,7 @@ from isal import igzip
 from sectorcast.base.errors import InputError
 from sectorcast.base.text import printable
 from sectorcast.io.faults import Damaged
-from sectorcast.io.streams import HEAD_BYTES, Parts, Source, Unpacked, naming_damage
+from sectorcast.io.streams import HEAD_BYTES, Metered, Parts, Source, Unpacked, naming_damage
 from sectorcast.io.workbooks import sheets
 
 MAX_NESTING = 5
@@ -43,17 +43,14 @@ def stop(error: Damaged) -> NoReturn:
     raise error
 
 
-def unpack(
-    parts: list[Path],
-    name: str,
-    encoding: str = "utf-8",
-    on_damage: OnDamage = stop,
-    on_read: Callable[[int], None] | None = None,
-) -> Iterator[Source]:
-    """Each plain file or sheet within a file. One must be read before the next is asked for."""
-    file = Parts(parts, on_read)
+def unpack(parts: list[Path], name: str, encoding: str = "utf-8") -> Iterator[Source]:
+    return sources_in(Parts(parts), name, encoding, stop)
 
-    def within(name: str, raw: Parts | Unpacked, encoding: str, depth: int) -> Iterator[Source]:
+
+def sources_in(file: Metered, name: str, encoding: str, on_damage: OnDamage) -> Iterator[Source]:
+    """Each plain file or sheet within a file. One must be read before the next is asked for."""
+
+    def within(name: str, raw: Metered | Unpacked, encoding: str, depth: int) -> Iterator[Source]:
         if depth > MAX_NESTING:
             raise InputError(f"{name} is packed over {MAX_NESTING} layers deep. Unpack it and give the folder.")
         try:
@@ -69,7 +66,7 @@ def unpack(
     return within(name, file, encoding, 0)
 
 
-def _members(source: Source, account: Parts) -> Iterator[Member] | None:
+def _members(source: Source, account: Metered) -> Iterator[Member] | None:
     if source.name.lower().endswith(OFFICE_TEXT):
         return None
     if source.head[257:262] == b"ustar":
@@ -101,14 +98,14 @@ class _CheckedHeader(tarfile.TarInfo):
 
 
 def _tar_members(source: Source) -> Iterator[Member]:
-    options: dict[str, Any] = {"tarinfo": _CheckedHeader, "ignore_zeros": True, "bufsize": HEAD_BYTES}
+    options: dict[str, Any] = {"tarinfo": _CheckedHeader, "ignore_zeros": True, "bufsize": HEAD_BYTES, "stream": True}
     with naming_damage(source.name), tarfile.open(fileobj=source.stream, mode="r|", **options) as archive:
         while member := archive.next():
             if member.isfile() and not HIDDEN.search(member.name):
                 yield _member(source, member.name, archive.extractfile(member), member.issparse())
 
 
-def _zip_members(source: Source, account: Parts) -> Iterator[Member]:
+def _zip_members(source: Source, account: Metered) -> Iterator[Member]:
     with source.seekable() as file, naming_damage(source.name, NotImplementedError), zipfile.ZipFile(file) as archive:
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
             account.expand(sum(member.file_size for member in archive.infolist()))

@@ -104,16 +104,54 @@ class Source:
             yield copy
 
 
-class Parts(io.RawIOBase):
-    """Files read end to end, which also keeps the account of how far their contents have expanded."""
+class Metered(io.RawIOBase):
+    """An input, with the account of how far its contents have expanded."""
 
-    def __init__(self, paths: list[Path], on_read: Callable[[int], None] | None = None) -> None:
-        self._paths, self._on_read = paths, on_read
-        self._starts = [0, *accumulate(path.stat().st_size for path in paths)]
-        self._position = self.read_bytes = self.expanded_bytes = 0
+    def __init__(self, label: str) -> None:
+        self._label, self.read_bytes, self.expanded_bytes = label, 0, 0
 
     def readable(self) -> bool:
         return True
+
+    def expand(self, count: int) -> None:
+        self.expanded_bytes += count
+        if self.expanded_bytes > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self.read_bytes):
+            raise InputError(
+                f"{self._label} expands past the limit of {MAX_EXPANSION} times its size, which surveillance "
+                "data does not do. If you trust it, unpack it and give the folder."
+            )
+
+
+class StreamFailed(Exception):
+    """Carries a stream's own error past the readers, which would blame a file within."""
+
+
+class Incoming(Metered):
+    """A stream that is read once, such as a download."""
+
+    def __init__(self, name: str, stream: io.RawIOBase) -> None:
+        super().__init__(name)
+        self._stream = stream
+
+    def readinto(self, buffer: Any) -> int:
+        view, filled = memoryview(buffer), 0
+        try:
+            while filled < len(view) and (count := self._stream.readinto(view[filled:])):
+                filled += count
+        except Exception as error:
+            raise StreamFailed(error) from error
+        self.read_bytes += filled
+        return filled
+
+
+class Parts(Metered):
+    """Files read end to end."""
+
+    def __init__(self, paths: list[Path], on_read: Callable[[int], None] | None = None) -> None:
+        super().__init__(str(paths[0]))
+        self._paths, self._on_read = paths, on_read
+        self._starts = [0, *accumulate(path.stat().st_size for path in paths)]
+        self._position = 0
 
     def seekable(self) -> bool:
         return True
@@ -140,19 +178,11 @@ class Parts(io.RawIOBase):
             self._on_read(filled)
         return filled
 
-    def expand(self, count: int) -> None:
-        self.expanded_bytes += count
-        if self.expanded_bytes > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self.read_bytes):
-            raise InputError(
-                f"{self._paths[0]} expands past the limit of {MAX_EXPANSION} times its size, which surveillance "
-                "data does not do. If you trust it, unpack it and give the folder."
-            )
-
 
 class Unpacked(io.RawIOBase):
     """A decompressor or archive member whose failures carry its name. Its bytes are charged to `account`."""
 
-    def __init__(self, name: str, stream: Any, account: Parts | None) -> None:
+    def __init__(self, name: str, stream: Any, account: Metered | None) -> None:
         self._name, self._stream, self._account = name, stream, account
 
     def readable(self) -> bool:
