@@ -2,12 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from counts import autoregressive, traffic_series
+from statsmodels.stats.multitest import multipletests
 from statsmodels.tsa.stattools import adfuller
 
 from sectorcast.base.errors import NotAnalysable
 from sectorcast.stats import bootstrap, coefficients, dynamics
 from sectorcast.stats.exposure import beyond_volume_squared
 from sectorcast.stats.lags import MAX_ORDER, shift
+from sectorcast.stats.significance import with_holm
 
 
 def test_coefficients_equal_pandas_and_skip_gaps():
@@ -106,3 +108,9 @@ def test_the_unit_root_test_equals_statsmodels_with_its_own_choice_of_lags(seed)
     values = autoregressive(60 + 150 * seed, 0.98, rng) + rng.poisson(2, 60 + 150 * seed)
     expected = adfuller(values, maxlag=min(MAX_ORDER, len(values) // 10), result_object=True).pvalue
     assert dynamics.stationarity(pd.DataFrame({"x": values}), ["x"])["adf_p"].item() == pytest.approx(expected)
+
+
+def test_holm_agrees_with_statsmodels_and_passes_over_blanks():
+    p = np.random.default_rng(1).uniform(0, 0.6, 40).round(2) ** 3
+    corrected = with_holm(pd.DataFrame({"p": [np.nan, *p]}))["p_holm"]
+    np.testing.assert_array_equal(corrected, [np.nan, *multipletests(p, method="holm")[1]])

@@ -10,8 +10,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.optimize import brentq
+import scipy
 
 from sectorcast.papers.claim import ENOUGH_POWER, INCONCLUSIVE, NOT_SUPPORTED, SUPPORTED, Finding
 from sectorcast.stats.significance import LEVEL
@@ -68,7 +67,7 @@ class Way:
 
     def bounds(self, effect: Effect) -> tuple[float, float]:
         tests = max(len(self.effects), 2) * effect.worst_of
-        above = stats.t.isf(LEVEL / tests, effect.degrees) * effect.error * effect.skew
+        above = scipy.stats.t.isf(LEVEL / tests, effect.degrees) * effect.error * effect.skew
         return effect.estimate - self._critical(effect) * effect.error, effect.estimate + above
 
     def is_clear(self, effect: Effect) -> bool:
@@ -80,7 +79,7 @@ class Way:
     def power(self, multiple: float = 1) -> float:
         """Against that multiple of the claimed effects. They are taken as independent, which understates it."""
         chances = [
-            stats.nct.sf(self._critical(one), min(one.degrees, 1e4), min(multiple * one.claimed / one.error, 37))
+            scipy.stats.nct.sf(self._critical(one), min(one.degrees, 1e4), min(multiple * one.claimed / one.error, 37))
             for one in self.effects
             if one.claimed and one.error
         ]
@@ -93,7 +92,7 @@ class Way:
             return 0
         if self.power(1e9) < ENOUGH_POWER:
             return np.inf
-        return float(np.exp(brentq(lambda log: self.power(np.exp(log)) - ENOUGH_POWER, -50, 21)))
+        return float(np.exp(scipy.optimize.brentq(lambda log: self.power(np.exp(log)) - ENOUGH_POWER, -50, 21)))
 
     @property
     def verdict(self) -> str:
@@ -119,7 +118,7 @@ class Way:
         return "as claimed" if self.is_clear(effect) else "unclear"
 
     def _critical(self, effect: Effect) -> float:
-        return float(stats.t.isf(LEVEL / max(self.ways, 2), effect.degrees))
+        return float(scipy.stats.t.isf(LEVEL / max(self.ways, 2), effect.degrees))
 
 
 def weigh(

@@ -31,7 +31,7 @@ def separation_zone(rules: Rules, neighbours: pd.DataFrame) -> Figure:
     'Lateral distance (km)'
     """
     figure, ((axes,),) = panels(height_in=3.8)
-    zones = [
+    zones: list[tuple[str, float, float, dict[str, Any]]] = [
         ("Passing", rules.lateral_m, rules.passing_ft, {"color": GREEN, "alpha": 0.13}),
         ("Loss", rules.lateral_m, rules.loss_ft, {"color": RED, "alpha": 0.22}),
         ("The paper's conflict", PAPER_LATERAL_M, PAPER_VERTICAL_FT, {"color": INK, "fill": False, "linestyle": "--"}),

@@ -8,35 +8,51 @@ from typing import Any
 import matplotlib.dates
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-PALETTE = sns.color_palette("colorblind")
+COLOUR_BLIND = "#0173b2 #de8f05 #029e73 #d55e00 #cc78bc #ca9161 #fbafe4 #949494 #ece133 #56b4e9"  # as in Seaborn
+PALETTE = [to_rgb(code) for code in COLOUR_BLIND.split()]
 BLUE, ORANGE, GREEN, RED, PURPLE = PALETTE[:5]
 GREY, INK = "#8a939b", "#1d2329"
 WIDTH_IN, DPI = 9, 120
 NARROW_IN = 4.2  # a figure of this width is legible whole on a phone
 NAME_MARGIN_PX = 5
+STYLE: dict[Any, Any] = {
+    "savefig.dpi": DPI,
+    "svg.hashsalt": "sectorcast",
+    "text.parse_math": False,  # a dollar sign in a callsign is not maths
+    "font.family": "DejaVu Sans",
+    "axes.prop_cycle": f"cycler(color={PALETTE})",
+    "axes.edgecolor": ".8",
+    "grid.color": "#e6e9ec",
+    "grid.linestyle": "-",
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4.8,
+    "lines.solid_capstyle": "round",
+    **dict.fromkeys(["figure.facecolor", "axes.facecolor", "patch.edgecolor"], "white"),
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], ".15"),
+    **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize", "legend.title_fontsize"], 10.08),
+    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 9.24),
+    **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 1),
+    **dict.fromkeys(["grid.linewidth", "patch.linewidth", "xtick.minor.width", "ytick.minor.width"], 0.8),
+    **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 4.8),
+    **dict.fromkeys(["xtick.minor.size", "ytick.minor.size"], 3.2),
+    **dict.fromkeys(["axes.grid", "axes.axisbelow", "axes.spines.left", "axes.spines.bottom"], True),
+    **dict.fromkeys(["axes.spines.top", "axes.spines.right", "axes.formatter.useoffset", "legend.frameon"], False),
+    **dict.fromkeys(["xtick.bottom", "xtick.top", "ytick.left", "ytick.right"], False),
+    "patch.force_edgecolor": True,
+}
 
 
 @contextmanager
 def themed() -> Iterator[None]:
     """For the block or the decorated function only, so that a user's own figures keep their style."""
-    settings = {
-        "savefig.dpi": DPI,
-        "svg.hashsalt": "sectorcast",
-        "text.parse_math": False,  # a dollar sign in a callsign is not maths
-        "grid.color": "#e6e9ec",
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.formatter.useoffset": False,
-        "legend.frameon": False,
-    }
-    with matplotlib.rc_context():
-        sns.set_theme("paper", "whitegrid", PALETTE, "DejaVu Sans", font_scale=1.05, color_codes=False, rc=settings)
+    with matplotlib.rc_context(STYLE):
         yield
 
 
@@ -55,6 +71,23 @@ class ThemedFigure(Figure):
     def _repr_png_(self) -> bytes:
         self.savefig(picture := BytesIO(), format="png", metadata={"Software": None})
         return picture.getvalue()
+
+
+@contextmanager
+def laid_out(figure: Figure) -> Iterator[Bbox]:
+    """Yields the box that holds all of it, in inches. Saving it within that box does not lay it out again."""
+    engine, canvas, dpi = figure.get_layout_engine(), figure.canvas, figure.dpi
+    try:
+        figure.set_dpi(DPI)
+        renderer = FigureCanvasAgg(figure).get_renderer()
+        if engine:
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+        yield figure.get_tightbbox(renderer).padded(matplotlib.rcParams["savefig.pad_inches"])
+    finally:
+        figure.set_layout_engine(engine)
+        figure.set_dpi(dpi)
+        figure.set_canvas(canvas)
 
 
 def panels(rows: int = 1, columns: int = 1, height_in: float = 3.4, **options: object) -> tuple[Figure, NDArray]:

@@ -4,6 +4,7 @@ import base64
 import gzip
 import io
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from PIL import Image
 
 MOST_BYTES = 5_000_000  # for all of the files together
 PLAIN_BYTES = 30_000  # a longer one is packed, and the page's script unpacks it
+MOST_PICTURES = 100  # that are remembered
+CHUNK_BYTES = 1 << 20
 WHITE = 255  # its number in the palette
 MEDIA = {".csv": "text/csv", ".svg": "image/svg+xml", ".json": "application/json"}
 
@@ -28,7 +31,7 @@ class Picture(NamedTuple):
 
 def downloads(folder: Path, paths: Iterable[Path]) -> dict[str, Download]:
     """By their paths in the folder. If they do not all fit, the largest are left out."""
-    packed = {path.relative_to(folder).as_posix(): _download(path) for path in paths}
+    packed = {path.relative_to(folder).as_posix(): one for path in paths if (one := _download(path))}
     kept, room = {}, MOST_BYTES
     for name in sorted(packed, key=lambda name: len(packed[name].address)):
         if (room := room - len(packed[name].address)) >= 0:
@@ -36,6 +39,7 @@ def downloads(folder: Path, paths: Iterable[Path]) -> dict[str, Download]:
     return kept
 
 
+@lru_cache(MOST_PICTURES)
 def picture(png_base64: str, width_px: int | None = None) -> Picture:
     """In 256 colours, which is a quarter of the size and looks the same in a chart."""
     image, small = Image.open(io.BytesIO(base64.b64decode(png_base64))).convert("RGBA"), io.BytesIO()
@@ -51,10 +55,16 @@ def picture(png_base64: str, width_px: int | None = None) -> Picture:
     return Picture(_address("image/png", small.getvalue()), width_px, round(width_px * image.height / image.width))
 
 
-def _download(path: Path) -> Download:
-    if len(content := path.read_bytes()) <= PLAIN_BYTES:
-        return Download(_address(MEDIA[path.suffix], content), path.name)
-    return Download(_address("application/gzip", gzip.compress(content, 6, mtime=0)), f"{path.name}.gz")
+def _download(path: Path) -> Download | None:
+    """None as soon as it is plain that the file cannot fit."""
+    if path.stat().st_size <= PLAIN_BYTES:
+        return Download(_address(MEDIA[path.suffix], path.read_bytes()), path.name)
+    with path.open("rb") as file, gzip.GzipFile("", "wb", 6, packed := io.BytesIO(), mtime=0) as packer:
+        while chunk := file.read(CHUNK_BYTES):
+            packer.write(chunk)
+            if packed.tell() > MOST_BYTES:
+                return None
+    return Download(_address("application/gzip", packed.getvalue()), f"{path.name}.gz")
 
 
 def _address(media: str, content: bytes) -> str:

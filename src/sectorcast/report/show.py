@@ -45,9 +45,9 @@ def caveat(measure: str) -> None:
 def figure(drawn: Figure, name: str, caption: str) -> None:
     if _is_simulated():
         drawn.text(0, 0, "Simulated data", color=theme.RED, fontweight="bold", va="top")
-    picture, box = BytesIO(), "tight"
+    picture = BytesIO()
     sharpness = 2 if drawn.get_figwidth() <= theme.NARROW_IN else 1
-    with theme.themed():
+    with theme.themed(), theme.laid_out(drawn) as box:
         _save(
             f"figures/{name}.svg",
             lambda path: drawn.savefig(path, metadata={"Date": None, "Creator": None}, bbox_inches=box),

@@ -22,7 +22,6 @@ from sectorcast.report.provenance import inputs_of, own_code, read_provenance, r
 from sectorcast.study.study import Study, load_study
 
 DOCUMENTS = (".html", ".md", ".ipynb", ".svg", ".png")
-DRAWING = ("matplotlib", "seaborn")
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def compare_reports(folder: Path, rerun: Path, now: dict[str, Any], tolerance: f
     """`now` is the provenance of the software that made the rerun."""
     made, recorded = read_provenance(folder), _recorded(folder)
     same_words = all(made[name] == now[name] for name in ("code_sha256", "notebooks_sha256"))
-    same_drawing = same_words and all(made["packages"].get(name) == now["packages"][name] for name in DRAWING)
+    same_drawing = same_words and made["packages"].get("matplotlib") == now["packages"]["matplotlib"]
     rows = [
         (name, *Difference(reported="was made with another text of this file"))
         for name, digest in own_code(made).items()
@@ -112,8 +111,6 @@ def _is_as_written(path: Path, known: str | None) -> bool | None:
 def _limits(same_words: bool, same_drawing: bool, has_hashes: bool) -> str:
     if same_drawing:
         return ""
-    cause, what = (
-        ("Matplotlib or seaborn", "figures") if same_words else ("sectorcast or its notebooks", "text and figures")
-    )
+    cause, what = ("Matplotlib", "figures") if same_words else ("sectorcast or its notebooks", "text and figures")
     instead = "only with the hashes that it recorded" if has_hashes else "with nothing, as it recorded no hashes"
     return f"The report was made with another version of {cause}, so its {what} were compared {instead}."

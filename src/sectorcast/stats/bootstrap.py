@@ -6,7 +6,7 @@ from typing import Annotated
 import numba
 import numpy as np
 from pydantic import Field
-from scipy import stats
+from scipy import special
 
 from sectorcast.base.settings import Settings
 from sectorcast.base.threads import in_parallel
@@ -40,14 +40,14 @@ def rows_to_draw(influence: Floats, length: int) -> int:
     """
     count, known = len(influence), np.isfinite(influence)
     blocks = max(count / length, 2)
-    reach = stats.t.isf(LEVEL / 2, blocks - 1) / np.sqrt(1 - 1 / blocks)
+    reach = -special.stdtrit(blocks - 1, LEVEL / 2) / np.sqrt(1 - 1 / blocks)
     if known.sum() > 1 and np.ptp(influence[known]):
         lags = np.arange(1, min(length, count))
         inflation = 1 + 2 * np.sum((1 - lags / length) * autocorrelation(influence)[lags])
         of_resamples = influence[known].var() * max(inflation, 1e-12) / known.sum()
         variance, degrees = variance_of_mean(influence)
-        reach = max(reach, stats.t.isf(LEVEL / 2, degrees) * np.sqrt(variance / of_resamples))
-    return max(round(count * (stats.norm.isf(LEVEL / 2) / reach) ** 2), min(length, count))
+        reach = max(reach, -special.stdtrit(degrees, LEVEL / 2) * np.sqrt(variance / of_resamples))
+    return max(round(count * (special.ndtri(LEVEL / 2) / reach) ** 2), min(length, count))
 
 
 def interval(statistic: Callable[[Floats], Floats], influence: Floats, resamples: int, seed: int) -> Floats:

@@ -1,5 +1,6 @@
 """The viewer's maps and charts, as empty Bokeh figures. The script fills their named sources."""
 
+from functools import cache
 from typing import Any
 
 from bokeh import __version__ as VERSION
@@ -26,6 +27,7 @@ def library() -> str:
     return f'if (!window.Bokeh?.["{VERSION}"]) {{\n{Resources("inline", components=["bokeh"]).js_raw[0]}\n}}'
 
 
+@cache
 def charts() -> dict[str, Any]:
     """By the name of the element that holds each."""
     plots = {"map": _overview(), "plan": _plan(), "altitude": _profile()}
