@@ -2,31 +2,7 @@
 
 import json
 
-import nbformat
-import pytest
-
-import sectorcast as sc
-
 OPENING = "import sectorcast as sc\nsettings, data = sc.open_study()"
-
-
-@pytest.fixture
-def write(tmp_path):
-    sc.example_traffic().to_csv(tmp_path / "traffic.csv", index=False)
-    (tmp_path / "study.toml").write_text('inputs = "traffic.csv"\nnotebooks = "."\nsimulated = true')
-
-    def write(name, *cells, typed=""):
-        sources = [f'study = ""\noverrides = {{}}\nquick = False\n{typed}', *cells]
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
-        notebook.cells[0].metadata.tags = ["parameters"]
-        nbformat.write(notebook, tmp_path / f"{name}.ipynb")
-
-    return write
-
-
-@pytest.fixture
-def report(command, tmp_path):
-    return lambda *options: command("report", tmp_path / "study.toml", "--out", tmp_path / "$out {1}", *options)
 
 
 def test_a_dead_kernel_is_explained_and_finished_chapters_are_kept_while_nothing_changes(
@@ -65,3 +41,16 @@ def test_mistakes_are_found_before_any_work(write, report, tmp_path):
     write("01-chapter", "run = Run(globals())")
     assert "sectorcast init" in report()[2]
     assert not (tmp_path / "$out {1}").exists()
+
+
+def test_a_kernel_is_like_any_other(write, report, tmp_path):
+    """Though its libraries were loaded before it started."""
+    drawing = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"
+    chance = "import numpy as np, pandas as pd\nprint(np.random.random(), pd.get_option('display.max_columns'))"
+    for name in ("01-first", "02-second"):
+        write(name, chance, drawing, OPENING, "import subprocess\nassert subprocess.run('false').returncode == 1")
+    assert report()[0] == 0
+    cells = [json.loads(path.read_bytes())["cells"] for path in tmp_path.glob("*/notebooks/*.ipynb")]
+    (first, columns), (second, _) = (own[2]["outputs"][0]["text"][0].split() for own in cells)
+    assert (first != second, columns) == (True, "20")
+    assert "image/png" in cells[0][3]["outputs"][0]["data"]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from sectorcast.base.errors import InputError
 from sectorcast.extract.pipeline import Job
+from sectorcast.report.nursery import Nursery
 from sectorcast.report.provenance import inputs_of, provenance_table, read_provenance, record
 from sectorcast.report.session import Place, opened
 from sectorcast.report.verdicts import collect_verdicts
@@ -41,10 +42,11 @@ def gather() -> Findings:
         raise InputError("The chapters run in kernels of their own, so name each model there as my_module:MyModel.")
     measured = [{"name": "the extraction", "sha256": data.fingerprint}]
     made = record(study, run.quick, measured if run.extraction else inputs_of(Job(*study.sources())))
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, Nursery() as nursery:
         place = Place(extraction=data.folder, report=Path(scratch), out=Path(scratch, "chapters"))
         chapters = [path for path in notebooks_of(study) if not is_findings(path)]
-        execute(chapters, study, {"study": str(run.study), "overrides": run.overrides, "quick": run.quick}, place)
+        parameters = {"study": str(run.study), "overrides": run.overrides, "quick": run.quick}
+        execute(chapters, study, parameters, place, nursery)
         return read_findings(place.report, made)
 
 

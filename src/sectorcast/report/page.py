@@ -13,7 +13,7 @@ from pygments.lexers import PythonLexer
 
 from sectorcast.report.chapters import Block, read_chapters
 from sectorcast.report.comparison import CAPTIONS
-from sectorcast.report.downloads import downloads, picture
+from sectorcast.report.downloads import Picture, downloads, picture
 from sectorcast.report.files import own_files
 from sectorcast.report.formatting import html_table, literal
 from sectorcast.report.links import anchors_in_outputs, link_events, resolve_links
@@ -30,7 +30,7 @@ QUICK = "> **A quick run,** with a small grid and few trials and resamples. Do n
 def read_report(folder: Path) -> tuple[str, list[str], list[Block]]:
     """A report's title, the Markdown notices that go under it, and its chapters."""
     provenance = read_provenance(folder)
-    study = Study.checked(provenance["settings"])
+    study = Study.checked({name: value for name, value in provenance["settings"].items() if name != "models"})
     resolve_links(blocks := read_chapters(own_files(folder, "notebooks/*.ipynb")))
     return study.title, _notices([study], provenance["quick"]), blocks
 
@@ -39,6 +39,19 @@ def render_page(folder: Path) -> str:
     title, notices, blocks = read_report(folder)
     link_events(blocks, anchors_in_outputs(blocks))
     return _render(title, notices, blocks, folder)
+
+
+def draw_ahead(executed: Path) -> None:
+    """Make a notebook's formulas and pictures now, which the page then finds ready."""
+    for block in read_chapters([executed]):
+        if block.kind == "text":
+            to_html(block.text)
+        elif block.kind == "figure":
+            _picture(block)
+
+
+def _picture(block: Block) -> Picture:
+    return picture(block.content["image/png"], block.details.get("width"))
 
 
 def render_comparison(
@@ -89,7 +102,7 @@ def _render(title: str, notices: list[str], blocks: list[Block], folder: Path) -
         "markdown": markdown,
         "download": download,
         "python": lambda code: Markup(highlight(code, PythonLexer(), HtmlFormatter())),
-        "picture": lambda block: picture(block.content["image/png"], block.details.get("width")),
+        "picture": _picture,
         "pointers": lambda block: pointers(block.text, imported[block.name]),
     }
     page = environment.get_template("page.html").render(

@@ -67,10 +67,14 @@ def record(study: Study, quick: bool, inputs: list[dict[str, str]], folder: Path
 
 
 def write_provenance(made: dict[str, Any], folder: Path) -> None:
+    (folder / PROVENANCE).write_text(provenance_text(made, folder), "utf-8")
+
+
+def provenance_text(made: dict[str, Any], folder: Path) -> str:
     """With the hash of every other file that is now in the folder."""
     paths = sorted(path for path in folder.rglob("*") if path.is_file() and path != folder / PROVENANCE)
     files = {path.relative_to(folder).as_posix(): file_digest(path) for path in paths}
-    (folder / PROVENANCE).write_text(json.dumps(made | {"files_sha256": files}, indent=2) + "\n", "utf-8")
+    return json.dumps(made | {"files_sha256": files}, indent=2) + "\n"
 
 
 def inputs_of(job: Job) -> list[dict[str, str]]:

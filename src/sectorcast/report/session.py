@@ -12,7 +12,8 @@ from sectorcast.base.settings import ExtractionSettings, Settings
 from sectorcast.extract.folder import Extraction
 from sectorcast.extract.pipeline import Job
 from sectorcast.report.parameters import ABOUT_THE_RUN, KNOWN, typed_parameters
-from sectorcast.report.reuse import note_files_used
+from sectorcast.report.watched_study import watched
+from sectorcast.report.watching import unwatched
 from sectorcast.study.cache import cached_extraction
 from sectorcast.study.study import Study, load_study, overridden
 
@@ -80,12 +81,12 @@ def open_study(study: str | Path | None = None, **settings: Any) -> tuple[Study,
         if similar := difflib.get_close_matches(name, ABOUT_THE_RUN, n=1, cutoff=0.75):
             raise InputError(f"There is no setting {name} (did you mean {similar[0]}?).")
     changes = overridden(run.overrides, given)
-    chosen = load_study(run.study, changes, run.quick)
+    with unwatched():  # a chapter depends on the settings that it reads, and not on their file
+        chosen = load_study(run.study, changes, run.quick)
     place = Place.model_validate_json(os.environ[PLACE]) if PLACE in os.environ else None
     if place:
         if not from_cell:
             raise InputError("A chapter of a report opens the report's study. Call open_study with no arguments.")
-        note_files_used(place.out, ignored=place.extraction)
         _require_the_reports_own(run, given, chosen)
         data = Extraction(place.extraction)
     elif run.extraction:
@@ -94,6 +95,7 @@ def open_study(study: str | Path | None = None, **settings: Any) -> tuple[Study,
     else:
         data = cached_extraction(Job(*chosen.sources()))
     chosen, run = chosen.model_copy(update=dict(data.settings)), run.model_copy(update={"overrides": changes})
+    chosen = watched(chosen, already_read=given) if place else chosen
     _open.append(Session(run, chosen, data, place, repr(typed) if from_cell else None))
     return chosen, data
 
@@ -115,7 +117,8 @@ def opened() -> Session:
 
 def _require_the_reports_own(run: RunSettings, given: Mapping[str, Any], chosen: Study) -> None:
     """Chapters under different settings would make one set of findings."""
-    ruling = load_study(run.study, run.overrides, run.quick)
+    with unwatched():
+        ruling = load_study(run.study, run.overrides, run.quick)
     odd = [name for name in given if getattr(chosen, name) != getattr(ruling, name)]
     if odd := odd + ["extraction"] * bool(run.extraction):
         raise InputError(
