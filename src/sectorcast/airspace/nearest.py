@@ -1,12 +1,13 @@
 """The nearest great-circle arc to each of many points."""
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.geodesy import norm
 from sectorcast.base.units import Floats, Ints
 
 LEVELS = 9  # of halving a cube around the Earth, down to cells of 25 km
+CELLS_TO_EDGE = 2 ** (LEVELS - 1)
 ROUNDING = 1e-6
 
 
@@ -17,35 +18,35 @@ def nearest_arc(position_m: Floats, ends_m: Floats) -> Ints:
     pole = np.cross(start, end)
     pole /= np.maximum(norm(pole), 1e-300)[:, None]
     arcs = np.stack([start, end, pole, np.cross(pole, start), np.cross(end, pole)], axis=1)
-    cell = _cells(points)
+    cell, nearest = np.zeros((2, len(points)), np.int64)
+    _cells(points, cell)
     order = np.sort(cell << 32 | np.arange(len(cell))) & 0xFFFF_FFFF
-    return _nearest(points, cell, order, arcs)
+    listed = np.tile(np.arange(len(arcs), dtype=np.uint32), (LEVELS + 1, 1))
+    _nearest(points, cell, order, arcs, listed, np.full(LEVELS + 1, len(arcs)), np.empty(len(arcs)), nearest)
+    return nearest
 
 
-@numba.njit(cache=True, nogil=True)
-def _cells(points: Floats) -> Ints:
+@kernel
+def _cells(points: Floats, cell: Ints) -> None:
     """Three bits for each level, the coarsest first."""
-    cell = np.zeros(len(points), np.int64)
     for row in range(len(points)):
         for axis in range(3):
-            along = int(np.floor(points[row, axis] * 2 ** (LEVELS - 1))) + 2 ** (LEVELS - 1)
+            along = np.int64(np.floor(points[row, axis] * CELLS_TO_EDGE)) + CELLS_TO_EDGE
             for level in range(LEVELS):
                 cell[row] |= (along >> level & 1) << 3 * level + axis
-    return cell
 
 
-@numba.njit(cache=True, nogil=True)
-def _nearest(points: Floats, cell: Ints, order: Ints, arcs: Floats) -> Ints:
+@kernel
+def _nearest(
+    points: Floats, cell: Ints, order: Ints, arcs: Floats, listed: Ints, counts: Ints, chord: Floats, nearest: Ints
+) -> None:
     """Each cell lists those of the enclosing cell's arcs that can be nearest to a point in it."""
-    listed, counts = np.empty((LEVELS + 1, len(arcs)), np.uint32), np.full(LEVELS + 1, len(arcs))
-    for arc in range(len(arcs)):
-        listed[LEVELS, arc] = arc
-    nearest, chord, current = np.zeros(len(points), np.int64), np.empty(len(arcs)), -1
+    current = -1
     for row in order:
         point = points[row, 0], points[row, 1], points[row, 2]
         for level in range(LEVELS - 1 if cell[row] != current else -1, -1, -1):
             if cell[row] >> 3 * level != current >> 3 * level:
-                side, least, count = 2.0 ** (level + 1 - LEVELS), np.inf, 0
+                side, least, count = (1 << level) / CELLS_TO_EDGE, np.inf, 0
                 centre = _middle(point[0], side), _middle(point[1], side), _middle(point[2], side)
                 radius = np.sqrt(centre[0] ** 2 + centre[1] ** 2 + centre[2] ** 2)
                 centre = centre[0] / radius, centre[1] / radius, centre[2] / radius
@@ -63,15 +64,14 @@ def _nearest(points: Floats, cell: Ints, order: Ints, arcs: Floats) -> Ints:
             squared = _squared_chord(point, arcs, listed[0, place])
             least, best = (squared, listed[0, place]) if squared < least else (least, best)
         nearest[row] = best
-    return nearest
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def _middle(coordinate: float, side: float) -> float:
     return (np.floor(coordinate / side) + 0.5) * side
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def _squared_chord(point: tuple[float, float, float], arcs: Floats, arc: int) -> float:
     """To the arc itself if the point is abeam of it, else to the nearer end."""
     start = end = pole = past_start = before_end = 0.0

@@ -4,8 +4,8 @@ from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
+from sectorcast.base.compiled import inlined
 from sectorcast.base.settings import ExtractionSettings
 from sectorcast.base.units import FT_PER_FLIGHT_LEVEL, M_PER_FT, M_PER_NM
 
@@ -77,7 +77,7 @@ def load_rules(settings: ExtractionSettings) -> Rules:
     return rules
 
 
-@register_jitable
+@inlined
 def minima(rules: Rules, altitude_a_ft: Any, altitude_b_ft: Any) -> tuple[Any, Any]:
     """The lateral minimum in metres and the vertical one in feet, for numbers or arrays."""
     low_ft, high_ft = np.minimum(altitude_a_ft, altitude_b_ft), np.maximum(altitude_a_ft, altitude_b_ft)
@@ -88,7 +88,7 @@ def minima(rules: Rules, altitude_a_ft: Any, altitude_b_ft: Any) -> tuple[Any, A
     return lateral_m, np.maximum(rules.vertical_ft, wider_ft)
 
 
-@register_jitable
+@inlined
 def boundaries_ft(rules: Rules) -> tuple[float, float, float, float]:
     """The altitudes at which a minimum may change."""
     slack_ft = rules.tolerance_ft

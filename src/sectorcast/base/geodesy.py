@@ -6,11 +6,11 @@ and has no seam at the date line or the poles.
 
 from math import factorial
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.units import Floats
-from sectorcast.base.vectors import Vector, between
+from sectorcast.base.vectors import Vector, between, row_of
 
 EQUATORIAL_RADIUS_M = 6_378_137.0
 ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
@@ -19,7 +19,7 @@ QUARTER_TURN = 1.570_796_326_734_125_6, 6.077_100_506_506_192e-11  # pi / 2 in t
 SINE_TERMS, COSINE_TERMS = (tuple((-1) ** (n // 2) / factorial(n) for n in range(top, -1, -2)) for top in (15, 16))
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def _sine_cosine(degrees: float) -> tuple[float, float]:
     """Taylor series, good to the last digit. Unlike the C library's functions, they compile to vector code."""
     quarters = np.rint(degrees * (1 / 90))
@@ -42,7 +42,7 @@ def to_cartesian(latitude: Floats, longitude: Floats) -> Floats:
     return position_m
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _to_cartesian(latitude: Floats, longitude: Floats, xyz_m: Floats) -> None:
     for row in range(len(latitude)):
         sin_north, cos_north = _sine_cosine(latitude[row])
@@ -72,7 +72,7 @@ def velocity_vector(position_m: Floats, speed_ms: Floats, track_deg: Floats) -> 
     return velocity_ms
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _velocity_vector(xyz_m: Floats, speed_ms: Floats, track_deg: Floats, xyz_ms: Floats) -> None:
     for row in range(len(speed_ms)):
         at_x, at_y, at_z = np.uint64(3 * row), np.uint64(3 * row + 1), np.uint64(3 * row + 2)
@@ -86,27 +86,27 @@ def _velocity_vector(xyz_m: Floats, speed_ms: Floats, track_deg: Floats, xyz_ms:
         xyz_ms[at_z] = north * from_axis**2
 
 
-@numba.njit(cache=True, nogil=True)
 def to_track(position_m: Floats, velocity_ms: Floats) -> Floats:
     """The direction of each velocity, in degrees clockwise from north."""
     track_deg = np.empty(len(position_m))
-    for row in range(len(position_m)):
-        (x, y, z), (u, v, w) = position_m[row], velocity_ms[row]
-        track_deg[row] = _bearing_deg((x, y, z), (u, v, w))
+    _to_track(_flat(position_m).reshape(-1, 3), _flat(velocity_ms).reshape(-1, 3), track_deg)
     return track_deg
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
+def _to_track(position_m: Floats, velocity_ms: Floats, track_deg: Floats) -> None:
+    for row in range(len(track_deg)):
+        track_deg[row] = _bearing_deg(row_of(position_m, row), row_of(velocity_ms, row))
+
+
+@inlined
 def direction_deg(position_m: Floats, start: int, end: int) -> float:
     """The track half way from one row to another."""
-    (x, y, z), (u, v, w) = (
-        (position_m[start, 0], position_m[start, 1], position_m[start, 2]),
-        between(position_m, start, end),
-    )
+    (x, y, z), (u, v, w) = row_of(position_m, start), between(position_m, start, end)
     return _bearing_deg((x + u / 2, y + v / 2, z + w / 2), (u, v, w))
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@inlined
 def _bearing_deg(point_m: Vector, direction: Vector) -> float:
     (x, y, z), (u, v, w) = point_m, direction
     up_z, from_axis2 = z / (1 - ECCENTRICITY_SQUARED), x * x + y * y
@@ -114,7 +114,7 @@ def _bearing_deg(point_m: Vector, direction: Vector) -> float:
     return np.degrees(np.arctan2(v * x - u * y, north)) % 360
 
 
-@numba.njit(cache=True, nogil=True, inline="always", error_model="numpy")
+@inlined
 def flatten(position_m: Floats, velocity_ms: Floats, row: np.uint64, speed_ms: float) -> None:
     """Put an interpolated point back on the ellipsoid, with a level velocity of the given speed."""
     x, y, z = position_m[row, 0], position_m[row, 1], position_m[row, 2]
@@ -136,7 +136,7 @@ def distances_m(position_m: Floats, apart: int) -> Floats:
     return apart_m
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _distances(from_m: Floats, to_m: Floats, apart_m: Floats) -> None:
     for row in range(len(apart_m)):
         squared = 0.0

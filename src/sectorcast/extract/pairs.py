@@ -8,13 +8,14 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.geodesy import MEAN_RADIUS_M, norm
 from sectorcast.base.runs import run_bounds
 from sectorcast.base.threads import in_parallel
 from sectorcast.base.units import Flags, Floats, Ints
+from sectorcast.base.vectors import row_of
 from sectorcast.extract.legs import Legs
 from sectorcast.extract.sweep import Height, overlapping
 
@@ -65,11 +66,12 @@ def compiled_form(legs: Legs) -> Legs:
 
 def among(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: float) -> Pairs:
     """Those of the given pairs that come inside the limits."""
-    times_s = _solve(legs, a, b, float(lateral_m), float(vertical_ft))
+    times_s = np.empty((len(a), 3))
+    _solve(legs, a, b, float(lateral_m), float(vertical_ft), times_s)
     return Pairs(a, b, *times_s.T).where(np.flatnonzero(times_s[:, 0] >= 0))
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def inside_cylinder(
     offset: Relative, rate: Relative, duration_s: float, lateral_m: float, vertical_ft: float
 ) -> tuple[float, float, float]:
@@ -96,7 +98,7 @@ def inside_cylinder(
     return start_s, end_s, min(max(abeam_s, start_s), end_s)
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def abeam(offset: Relative, rate: Relative) -> tuple[float, float, float]:
     """Closest approach on endless straight lines: its time, its squared distance, and the squared relative speed."""
     closing, speed_ms2 = -_lateral_product(offset, rate), _lateral_product(rate, rate)
@@ -104,38 +106,40 @@ def abeam(offset: Relative, rate: Relative) -> tuple[float, float, float]:
     return abeam_s, max(_lateral_product(offset, offset) - closing * abeam_s, 0.0), speed_ms2
 
 
-@numba.njit(cache=True, nogil=True)
 def closest_approach(offset_m: Floats, relative_ms: Floats) -> tuple[Floats, Floats]:
     """The time and distance of `abeam`, for rows of relative position and velocity."""
     abeam_s, miss_m2 = np.empty(len(offset_m)), np.empty(len(offset_m))
-    for row in range(len(offset_m)):
-        (x, y, z), (u, v, w) = offset_m[row], relative_ms[row]
-        abeam_s[row], miss_m2[row], _ = abeam((x, y, z, 0.0), (u, v, w, 0.0))
+    _abeam_each(offset_m, relative_ms, abeam_s, miss_m2)
     return abeam_s, np.sqrt(miss_m2)
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@kernel
+def _abeam_each(offset_m: Floats, relative_ms: Floats, abeam_s: Floats, miss_m2: Floats) -> None:
+    for row in range(len(offset_m)):
+        (x, y, z), (u, v, w) = row_of(offset_m, row), row_of(relative_ms, row)
+        abeam_s[row], miss_m2[row], _ = abeam((x, y, z, 0.0), (u, v, w, 0.0))
+
+
+@inlined
 def _lateral_product(first: Relative, second: Relative) -> float:
     return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def relative(lateral: Floats, vertical: Floats, a: np.uint64, b: np.uint64) -> Relative:
     x, y, z = lateral[b, 0] - lateral[a, 0], lateral[b, 1] - lateral[a, 1], lateral[b, 2] - lateral[a, 2]
     return x, y, z, vertical[b] - vertical[a]
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _solve(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: float) -> Floats:
+@kernel
+def _solve(legs: Legs, a: Ints, b: Ints, lateral_m: float, vertical_ft: float, times_s: Floats) -> None:
     """For each pair, the three times of `inside_cylinder`."""
     _, position_m, altitude_ft, velocity_ms, climb_fts, duration_s = legs
-    times_s = np.empty((len(a), 3))
     for pair in range(len(a)):
         one, other = np.uint64(a[pair]), np.uint64(b[pair])
         offset, rate = relative(position_m, altitude_ft, one, other), relative(velocity_ms, climb_fts, one, other)
         found_s = inside_cylinder(offset, rate, min(duration_s[one], duration_s[other]), lateral_m, vertical_ft)
         times_s[pair, 0], times_s[pair, 1], times_s[pair, 2] = found_s
-    return times_s
 
 
 def least_ratio(legs: Legs, lateral_m: float, vertical_ft: float) -> Floats:

@@ -3,18 +3,18 @@
 from math import ceil
 from typing import NamedTuple, Self
 
-import numba
 import numpy as np
 import pandas as pd
 
 from sectorcast.airspace.context import TERMINAL_FT
 from sectorcast.airspace.rules import Rules, load_rules, minima
+from sectorcast.base.compiled import kernel
 from sectorcast.base.geodesy import norm, to_track
 from sectorcast.base.measures import RESOLUTIONS
 from sectorcast.base.settings import ExtractionSettings
 from sectorcast.base.units import Flags, Floats, Ints
 from sectorcast.extract.legs import held_climb_fts
-from sectorcast.extract.pairs import Relative, abeam
+from sectorcast.extract.pairs import abeam, relative
 from sectorcast.extract.scene import Columns
 from sectorcast.extract.separation import worst_moment
 from sectorcast.tracks.resample import Timeline
@@ -80,7 +80,7 @@ def _judge(flown: Flown, after_s: Ints, rules: Rules) -> tuple[Ints, Flags]:
     shown = int(np.searchsorted(after_s, MANOEUVRE_S))
     for column in flown:  # a track that has only just begun is taken from there
         column[:, :, BEFORE] = np.where(np.isnan(column[:, :, BEFORE]), column[:, :, END], column[:, :, BEFORE])
-    share = _least_share(flown.position_m[:, :, END:], flown.altitude_ft[:, :, END:], rules)
+    share = _least_share(flown.position_m, flown.altitude_ft, rules, END)
     lost = share < 1 - TIE
     signs = _signs_of_avoidance(flown, after_s, shown, rules)
     avoided = [sign.any(axis=0) & ~lost & (share < STILL_NEAR) for sign in signs.values()]
@@ -168,31 +168,28 @@ def _most_telling_change(flown: Flown, shown: int, ahead_s: int, rules: Rules) -
     return np.where(gains.max(axis=0) > LEAST_GAIN, np.choose(gains.argmax(axis=0), names), UNKNOWN)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _least_share(position_m: Floats, altitude_ft: Floats, rules: Rules) -> Floats:
-    """For each pair, on straight legs between samples. It is under 1 in a loss, and NaN if no leg is known."""
-    least = np.full(altitude_ft.shape[1], np.nan)
-    for pair in range(len(least)):
-        start = _apart(position_m, altitude_ft, pair, 0)
-        for sample in range(1, altitude_ft.shape[2]):
-            end = _apart(position_m, altitude_ft, pair, sample)
-            move = end[0] - start[0], end[1] - start[1], end[2] - start[2], end[3] - start[3]
-            if not np.isnan(move[0] + move[3]):
-                first = minima(rules, altitude_ft[0, pair, sample - 1], altitude_ft[1, pair, sample - 1])
-                last = minima(rules, altitude_ft[0, pair, sample], altitude_ft[1, pair, sample])
-                lateral_m, vertical_ft = min(first[0], last[0]), min(first[1], last[1])
-                leg = 0.0, 1.0, min(max(abeam(start, move)[0], 0.0), 1.0)
-                share = worst_moment(start, move, leg, lateral_m, vertical_ft - rules.tolerance_ft)[1]
-                least[pair] = np.fmin(least[pair], share)
-            start = end
+def _least_share(position_m: Floats, altitude_ft: Floats, rules: Rules, first: int = 0) -> Floats:
+    """For each pair, on straight legs between the samples from `first` on. It is under 1 in a loss; NaN with no leg."""
+    _, pairs, samples = altitude_ft.shape
+    least = np.full(pairs, np.nan)
+    _lower_to_shares(position_m.reshape(-1, 3), altitude_ft.ravel(), rules, first, samples, least)
     return least
 
 
-@numba.njit(cache=True, nogil=True, forceinline=True)
-def _apart(position_m: Floats, altitude_ft: Floats, pair: int, sample: int) -> Relative:
-    return (
-        position_m[1, pair, sample, 0] - position_m[0, pair, sample, 0],
-        position_m[1, pair, sample, 1] - position_m[0, pair, sample, 1],
-        position_m[1, pair, sample, 2] - position_m[0, pair, sample, 2],
-        altitude_ft[1, pair, sample] - altitude_ft[0, pair, sample],
-    )
+@kernel
+def _lower_to_shares(
+    position_m: Floats, altitude_ft: Floats, rules: Rules, first: int, samples: int, least: Floats
+) -> None:
+    for pair in range(len(least)):
+        for sample in range(first, samples - 1):
+            a, b = np.uint64(pair * samples + sample), np.uint64((len(least) + pair) * samples + sample)
+            next_a, next_b = a + np.uint64(1), b + np.uint64(1)
+            start, end = relative(position_m, altitude_ft, a, b), relative(position_m, altitude_ft, next_a, next_b)
+            move = end[0] - start[0], end[1] - start[1], end[2] - start[2], end[3] - start[3]
+            if not np.isnan(move[0] + move[3]):
+                before = minima(rules, altitude_ft[a], altitude_ft[b])
+                after = minima(rules, altitude_ft[next_a], altitude_ft[next_b])
+                lateral_m, vertical_ft = min(before[0], after[0]), min(before[1], after[1])
+                leg = 0.0, 1.0, min(max(abeam(start, move)[0], 0.0), 1.0)
+                share = worst_moment(start, move, leg, lateral_m, vertical_ft - rules.tolerance_ft)[1]
+                least[pair] = np.fmin(least[pair], share)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from sectorcast.airspace.rules import Rules, boundaries_ft, minima
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.units import Flags, Floats, Ints
 from sectorcast.extract.legs import Legs
 from sectorcast.extract.pairs import Pairs, Relative, abeam, among, inside_cylinder, relative, search
@@ -56,17 +56,17 @@ class Breaches(NamedTuple):
 
 def too_close(legs: Legs, pairs: Pairs, stops: Stops, rules: Rules, margin_ft: float) -> Breaches:
     """Those that come inside the minima, with `margin_ft` added to the vertical one."""
-    enter_s, leave_s, closest_s, worst_s, share = _solve(legs, pairs.a, pairs.b, stops, rules, float(margin_ft)).T
+    enter_s, leave_s, closest_s, worst_s, share = solved = np.empty((5, len(pairs.a)))
+    _solve(legs, pairs.a, pairs.b, stops, rules, float(margin_ft), solved)
     return Breaches(Pairs(pairs.a, pairs.b, enter_s, leave_s, closest_s), stops, worst_s, share).where(
         np.flatnonzero(enter_s >= 0)
     )
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _solve(legs: Legs, a: Ints, b: Ints, stops: Stops, rules: Rules, margin_ft: float) -> Floats:
+@kernel
+def _solve(legs: Legs, a: Ints, b: Ints, stops: Stops, rules: Rules, margin_ft: float, solved: Floats) -> None:
     """First entry, last exit, closest and worst moments and least share, over pieces of fixed motion and minima."""
     _, position_m, altitude_ft, velocity_ms, climb_fts, _ = legs
-    solved = np.empty((len(a), 5))
     for pair in range(len(a)):
         one, other = np.uint64(a[pair]), np.uint64(b[pair])
         offset, rate = relative(position_m, altitude_ft, one, other), relative(velocity_ms, climb_fts, one, other)
@@ -93,11 +93,11 @@ def _solve(legs: Legs, a: Ints, b: Ints, stops: Stops, rules: Rules, margin_ft: 
             if until_s >= stops.end_s[pair]:
                 break
             from_s = until_s
-        solved[pair] = enter_s, leave_s, closest_s, worst_s, least
-    return solved
+        solved[0, pair], solved[1, pair], solved[2, pair] = enter_s, leave_s, closest_s
+        solved[3, pair], solved[4, pair] = worst_s, least
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@inlined
 def worst_moment(
     offset: Relative, rate: Relative, inside_s: tuple[float, float, float], lateral_m: float, vertical_ft: float
 ) -> tuple[float, float]:
@@ -122,7 +122,7 @@ def worst_moment(
     return worst_s, np.sqrt(least2)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@inlined
 def _piece(
     altitude_ft: float, climb_fts: float, level_s: float, from_s: float, rules: Rules
 ) -> tuple[float, float, float]:

@@ -1,9 +1,9 @@
 """What the pair search sees at each instant. Events are joined from these."""
 
-import numba
 import numpy as np
 
 from sectorcast.airspace.sector import Sector
+from sectorcast.base.compiled import kernel
 from sectorcast.base.flight import is_climbing
 from sectorcast.base.geodesy import norm, to_degrees
 from sectorcast.base.measures import KINDS
@@ -15,7 +15,6 @@ from sectorcast.extract.projection import projected_stops
 from sectorcast.extract.scene import Columns, Slice, end_to_end
 from sectorcast.extract.separation import Breaches, Stops, possible, too_close
 from sectorcast.extract.severity import approach, near_collision
-from sectorcast.tracks.resample import States
 
 # The most candidate pairs for each aircraft at an instant, on average: now, and within the look-ahead.
 MOST_NEAR, MOST_AHEAD = 15, 100
@@ -50,19 +49,27 @@ def _in_formation(part: Slice, near: Pairs) -> Columns:
 
 def _flown_legs(part: Slice) -> Legs:
     """The motion from each instant to the next."""
-    return _legs(part, *_to_successors(part.states, part.own, part.scene.settings.step_s))
+    states, motion = part.states, (np.empty((part.own, 3)), np.empty(part.own), np.empty(part.own))
+    _to_successors(states.successor, states.position_m, states.altitude_ft, part.scene.settings.step_s, *motion)
+    return _legs(part, *motion)
 
 
-@numba.njit(cache=True, nogil=True)
-def _to_successors(states: States, count: int, step_s: int) -> tuple[Floats, Floats, Floats]:
-    velocity_ms, climb_fts, duration_s = np.empty((count, 3)), np.empty(count), np.empty(count)
-    for row in range(count):
-        then = np.uint64(states.successor[row])
+@kernel
+def _to_successors(
+    successor: Ints,
+    position_m: Floats,
+    altitude_ft: Floats,
+    step_s: int,
+    velocity_ms: Floats,
+    climb_fts: Floats,
+    duration_s: Floats,
+) -> None:
+    for row in range(len(duration_s)):
+        then = np.uint64(successor[row])
         for axis in range(3):
-            velocity_ms[row, axis] = (states.position_m[then, axis] - states.position_m[row, axis]) / step_s
-        climb_fts[row] = (states.altitude_ft[then] - states.altitude_ft[row]) / step_s
+            velocity_ms[row, axis] = (position_m[then, axis] - position_m[row, axis]) / step_s
+        climb_fts[row] = (altitude_ft[then] - altitude_ft[row]) / step_s
         duration_s[row] = step_s * (then != row)
-    return velocity_ms, climb_fts, duration_s
 
 
 def _held_legs(part: Slice) -> Legs:

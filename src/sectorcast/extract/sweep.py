@@ -6,10 +6,10 @@ one can overlap follow it in a short run. They are kept in single precision, who
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.errors import InputError
 from sectorcast.base.runs import run_bounds
 from sectorcast.base.times import iso
@@ -42,7 +42,9 @@ def overlapping(legs: Legs, lateral_m: float, height: Height, most: float = np.i
     lateral, vertical = (legs.position_m.ravel(), legs.velocity_ms.ravel()), (legs.altitude_ft, legs.climb_fts)
     _fill_boxes(boxes, *lateral, *vertical, legs.duration_s, float(lateral_m), height)
     bounds, pairs = run_bounds(legs.time_s), np.empty((2, len(legs.time_s)), np.int64)
-    while (found := _sweep(boxes, legs.position_m, bounds, np.diff(bounds).max(initial=0), pairs)) > pairs.shape[1]:
+    busiest = np.diff(bounds).max(initial=0)
+    ordered, work = np.empty((8, busiest + LANES), np.float32), np.empty((5, busiest + 2), np.uint32)
+    while (found := _sweep(boxes, legs.position_m, bounds, ordered, work, pairs)) > pairs.shape[1]:
         if found > most:
             raise InputError(
                 f"From {iso(legs.time_s[0])}, each aircraft has about {2 * found // len(legs.time_s):,} others near "
@@ -52,7 +54,7 @@ def overlapping(legs: Legs, lateral_m: float, height: Height, most: float = np.i
     return pairs[0, :found], pairs[1, :found]
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _fill_boxes(
     boxes: Boxes,
     xyz_m: Floats,
@@ -75,16 +77,17 @@ def _fill_boxes(
         )
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _span(start: float, change: float, margin: float) -> tuple[float, float]:
     """Written so that a NaN change gives NaN."""
     return start + (0 if change > 0 else change), start + (0 if change < 0 else change) + margin
 
 
-@numba.njit(cache=True, nogil=True)
-def _sweep(boxes: Boxes, position_m: Floats, bounds: Ints, most: int, pairs: Ints) -> int:
-    """Write as many pairs as fit, and return how many there are. An instant has up to `most` rows."""
-    ordered, work = np.empty((8, most + LANES), np.float32), np.empty((5, most + 2), np.uint32)
+@kernel
+def _sweep(
+    boxes: Boxes, position_m: Floats, bounds: Ints, ordered: Boxes, work: NDArray[np.uint32], pairs: Ints
+) -> int:
+    """Write as many pairs as fit, and return how many there are. `ordered` and `work` hold an instant at a time."""
     rows, reach, found = work[0], work[1], 0
     for instant in range(len(bounds) - 1):
         first, count = bounds[instant], bounds[instant + 1] - bounds[instant]
@@ -113,7 +116,7 @@ def _sweep(boxes: Boxes, position_m: Floats, bounds: Ints, most: int, pairs: Int
     return found
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _widest_axis(position_m: Floats, first: int, stop: int) -> int:
     """Judged by the first few rows."""
     widest, widest_m = 0, -1.0
@@ -126,7 +129,7 @@ def _widest_axis(position_m: Floats, first: int, stop: int) -> int:
     return widest
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@inlined
 def _order(low: Boxes, high: Boxes, work: NDArray[np.uint32]) -> None:
     """A bucket sort, which needs no comparisons. `work` gets the rows in order, then where each one's run ends."""
     rows, reach, bucket, last_bucket, free = work[0], work[1], work[2], work[3], work[4]
@@ -151,14 +154,14 @@ def _order(low: Boxes, high: Boxes, work: NDArray[np.uint32]) -> None:
         reach[place] = free[last_bucket[rows[place]]]
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _bucket(place: np.float32, last: int) -> np.int32:
     """NaN goes in the first."""
     place = place if place > 0 else np.float32(0)
     return np.int32(place if place < np.float32(last) else np.float32(last))
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def _overlaps(boxes: Boxes, box: int, start: int) -> np.uint64:
     """A bit for each lane. With no branch and unsigned indices, it compiles to vector code."""
     hits = np.uint32(0)

@@ -1,18 +1,17 @@
 """The LSTM paper's parameters for the periods of one time window."""
 
-import numba
 import numpy as np
 import pandas as pd
 
 from sectorcast.airspace.routes import Routes
 from sectorcast.airspace.rules import PAPER_LATERAL_M, PAPER_VERTICAL_FT
+from sectorcast.base.compiled import kernel
 from sectorcast.base.geodesy import norm
 from sectorcast.base.runs import run_bounds
 from sectorcast.base.units import KMH_PER_KT, Flags, Floats, Ints
 from sectorcast.extract.legs import standing
 from sectorcast.extract.pairs import close_pairs, least_ratio
 from sectorcast.extract.scene import Columns, Scene, Slice
-from sectorcast.tracks.resample import States
 
 NEIGHBOUR_VERTICAL_FT = 2_500
 
@@ -42,7 +41,12 @@ def stays(part: Slice) -> Columns:
     """A stay is one aircraft inside in one period, with its mean position and speed."""
     period_s = part.scene.settings.period_s
     edges = np.searchsorted(part.states.time_s, np.arange(part.start_s, part.end_s + 1, period_s))
-    period, sums = _stay_sums(part.states, part.inside, edges, part.scene.timeline.fixes.target)
+    states, target = part.states, part.scene.timeline.fixes.target
+    stay_of = np.full(target[-1] + 1 if len(target) else 0, -1)
+    period, sums = np.empty(part.own, np.int64), np.empty((part.own, 6))
+    columns = states.report, states.position_m, states.groundspeed_kt, part.inside
+    count = _stay_sums(*columns, edges, target, stay_of, period, sums)
+    period, sums = period[:count], sums[:count]
     with np.errstate(invalid="ignore"):
         return {
             "period": period + (part.start_s - part.scene.start_s) // period_s,
@@ -52,16 +56,25 @@ def stays(part: Slice) -> Columns:
         }
 
 
-@numba.njit(cache=True, nogil=True)
-def _stay_sums(states: States, inside: Flags, edges: Ints, target: Ints) -> tuple[Ints, Floats]:
-    """Each stay's period, and its sums of x, y, z, instants, speed and known speeds."""
-    stay_of, count = np.full(target[-1] + 1 if len(target) else 0, -1), 0
-    period_of, sums = np.empty(len(inside), np.int64), np.empty((len(inside), 6))
+@kernel
+def _stay_sums(
+    report: Ints,
+    position_m: Floats,
+    speed_kt: Floats,
+    inside: Flags,
+    edges: Ints,
+    target: Ints,
+    stay_of: Ints,
+    period_of: Ints,
+    sums: Floats,
+) -> int:
+    """List each stay's period, and its sums of x, y, z, instants, speed and known speeds. Returns their number."""
+    count = 0
     for period in range(len(edges) - 1):
         earlier = count
         for row in range(np.uint64(edges[period]), np.uint64(edges[period + 1])):
             if inside[row]:
-                own = target[states.report[row]]
+                own = target[report[row]]
                 if stay_of[own] < earlier:
                     stay_of[own], period_of[count] = count, period
                     for column in range(6):
@@ -69,12 +82,12 @@ def _stay_sums(states: States, inside: Flags, edges: Ints, target: Ints) -> tupl
                     count += 1
                 stay = np.uint64(stay_of[own])
                 for axis in range(3):
-                    sums[stay, axis] += states.position_m[row, axis]
+                    sums[stay, axis] += position_m[row, axis]
                 sums[stay, 3] += 1
-                if not np.isnan(states.groundspeed_kt[row]):
-                    sums[stay, 4] += states.groundspeed_kt[row]
+                if not np.isnan(speed_kt[row]):
+                    sums[stay, 4] += speed_kt[row]
                     sums[stay, 5] += 1
-    return period_of[:count], sums[:count]
+    return count
 
 
 def whole_minutes(part: Slice) -> tuple[Columns, Columns]:

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.flight import too_steep
 from sectorcast.base.runs import run_bounds
 from sectorcast.base.units import Flags, Floats, Ints
@@ -13,10 +13,10 @@ from sectorcast.tracks.tracks import Reach, Tracks
 
 STEP_FT = 250  # the least departure from the expected altitude that is a step
 BENDING_FTS2 = 1.0  # and more, by the square of the time between two reports
-REPORTED_SLACK_FTS, UNKNOWN_RATE_FTS, RETURN_SLACK_FTS = 12, 70, 8
+REPORTED_SLACK_FTS, UNKNOWN_RATE_FTS, RETURN_SLACK_FTS = 12.0, 70.0, 8.0
 LONGEST_SPIKE_S = 65  # from the last good report to the next; a level bust takes longer
 END_REPORTS, END_S = 3, 10
-TREND_S, TIMING_S = 8, 10
+TREND_S, TIMING_S = 8.0, 10.0
 GROWTH = 1.5  # a departure that goes on to this many times its first step is being flown
 CLEAR_STEP_FT = 800  # where no climb rate is reported
 OUTDATED_FT, ASSUMED_FPM, FRESH_WITHIN_S = 100, 2_000, 60
@@ -33,15 +33,16 @@ def spikes(tracks: Tracks, reach: Reach) -> Flags:
     known = ~np.isnan(tracks.altitude_ft)
     rows = slice(None) if known.all() else np.flatnonzero(known)
     profile = Profile(tracks.time_s[rows], tracks.altitude_ft[rows], tracks.vertical_rate_fpm[rows])
-    faulty = np.zeros(len(tracks), dtype=bool)
-    faulty[rows] = _spikes(run_bounds(tracks.target[rows]), profile, float(reach.max_gap_s), reach.causal)
+    faulty, found = np.zeros(len(tracks), bool), np.zeros(len(profile.time_s), bool)
+    _spikes(run_bounds(tracks.target[rows]), profile, float(reach.max_gap_s), reach.causal, found)
+    faulty[rows] = found
     return faulty
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _spikes(bounds: Ints, profile: Profile, gap_s: float, causal: bool) -> Flags:
+@kernel
+def _spikes(bounds: Ints, profile: Profile, gap_s: float, causal: bool, faulty: Flags) -> None:
     """Looking backwards, or beside the few reports at a track's end, no return can be seen: the step must be clear."""
-    (time_s, altitude_ft, rate_fpm), faulty = profile, np.zeros(len(profile.time_s), np.bool_)
+    time_s, altitude_ft, rate_fpm = profile
     for target in range(len(bounds) - 1):
         first, stop = bounds[target], bounds[target + 1]
         since, judged = first, first  # the trend is from `since` to the last good report
@@ -73,10 +74,9 @@ def _spikes(bounds: Ints, profile: Profile, gap_s: float, causal: bool) -> Flags
                 for spike in range(first, row):
                     faulty[spike] = True
             since = row
-    return faulty
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _way_back(
     profile: Profile, good: int, stop: int, trend_fts: float, step_ft: float, gap_s: float
 ) -> tuple[int, bool]:
@@ -98,7 +98,7 @@ def _way_back(
     return stop, False
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _off_ft(profile: Profile, start: int, end: int, trend_fts: float) -> float:
     """How far a report is from what the trend or the reported rates lead to, whichever is nearer."""
     time_s, altitude_ft, rate_fpm = profile
@@ -110,7 +110,7 @@ def _off_ft(profile: Profile, start: int, end: int, trend_fts: float) -> float:
     return by_trend_ft if np.isnan(by_rate_ft) or abs(by_trend_ft) < abs(by_rate_ft) else by_rate_ft
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _step_ft(profile: Profile, start: int, end: int, trend_fts: float) -> float:
     """The same, but zero if a change of climb or a rough clock could explain it."""
     elapsed_s, off_ft = profile.time_s[end] - profile.time_s[start], _off_ft(profile, start, end, trend_fts)
@@ -121,7 +121,7 @@ def _step_ft(profile: Profile, start: int, end: int, trend_fts: float) -> float:
     return off_ft if abs(off_ft) > STEP_FT + slack_fts * elapsed_s + timing_ft else 0.0
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _is_few(time_s: Floats, first: int, stop: int) -> bool:
     return stop - first <= END_REPORTS or time_s[stop - 1] - time_s[first] <= END_S
 

@@ -1,8 +1,8 @@
 """Echoes: one aircraft shown again as a second target, by another source or by ground radar's view of it."""
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.runs import run_bounds
 from sectorcast.base.units import Flags, Floats, Ints
 from sectorcast.base.vectors import apart_m, between, dot, resolved
@@ -24,14 +24,42 @@ def echoes(tracks: Tracks, reach: Reach) -> Flags:
     if not tracks.standing.any() and (tracks.callsign < 0).all():
         return np.zeros(len(tracks), dtype=bool)
     bounds = run_bounds(np.cumsum(np.r_[True, ~tracks.follows(reach.max_gap_s)], dtype=np.int32))
-    names = tracks.aircraft, tracks.callsign, tracks.standing
-    beside = _beside(bounds, *names, tracks.time_s, tracks.position_m, tracks.altitude_ft, reach.causal)
-    return _mostly(bounds, tracks.time_s, beside, reach.causal) if beside.any() else beside
+    names, doubted = (tracks.aircraft, tracks.callsign, tracks.standing), np.zeros(len(bounds) - 1, bool)
+    _doubted(bounds, *names, np.full(tracks.callsign.max() + 2, -1), doubted)
+    beside, mostly = np.zeros((2, len(tracks)), bool)
+    if doubted.any():
+        boxes_m = np.tile([[np.inf], [-np.inf]], (len(doubted), 1, 3))
+        _enclose(bounds, tracks.position_m, boxes_m)
+        flown = tracks.time_s, tracks.position_m, tracks.altitude_ft
+        _beside(bounds, np.flatnonzero(doubted), boxes_m, *names, *flown, reach.causal, beside)
+    if beside.any():
+        _mostly(bounds, tracks.time_s, beside, reach.causal, mostly)
+    return mostly
 
 
-@numba.njit(cache=True, nogil=True)
-def _mostly(bounds: Ints, time_s: Floats, beside: Flags, causal: bool) -> Flags:
-    mostly = np.zeros(len(beside), np.bool_)
+@kernel
+def _doubted(bounds: Ints, aircraft: Ints, callsign: Ints, standing: Ints, owner: Ints, doubted: Flags) -> None:
+    """The pieces of track that are not an aircraft's own ADS-B, or use the callsign of an earlier aircraft."""
+    for piece in range(len(doubted)):
+        for row in range(bounds[piece], bounds[piece + 1]):
+            if owner[callsign[row]] < 0:
+                owner[callsign[row]] = aircraft[row]
+            if standing[row] != OWN_ADSB or (callsign[row] >= 0 and owner[callsign[row]] != aircraft[row]):
+                doubted[piece] = True
+
+
+@kernel
+def _enclose(bounds: Ints, position_m: Floats, boxes_m: Floats) -> None:
+    """Widen each piece's box, of a low and a high corner, to hold it."""
+    for piece in range(len(boxes_m)):
+        for row in range(bounds[piece], bounds[piece + 1]):
+            for axis in range(3):
+                boxes_m[piece, 0, axis] = min(boxes_m[piece, 0, axis], position_m[row, axis])
+                boxes_m[piece, 1, axis] = max(boxes_m[piece, 1, axis], position_m[row, axis])
+
+
+@kernel
+def _mostly(bounds: Ints, time_s: Floats, beside: Flags, causal: bool, mostly: Flags) -> None:
     for piece in range(len(bounds) - 1):
         first, stop, count = bounds[piece], bounds[piece], 0
         for row in range(bounds[piece], bounds[piece + 1]):
@@ -40,12 +68,13 @@ def _mostly(bounds: Ints, time_s: Floats, beside: Flags, causal: bool) -> Flags:
             while time_s[first] < time_s[row] - AROUND_S:
                 count, first = count - beside[first], first + 1
             mostly[row] = 2 * count > stop - first or (beside[row] and 3 * count > stop - first and not causal)
-    return mostly
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _beside(
     bounds: Ints,
+    doubted: Ints,
+    boxes_m: Floats,
     aircraft: Ints,
     callsign: Ints,
     standing: Ints,
@@ -53,28 +82,17 @@ def _beside(
     position_m: Floats,
     altitude_ft: Floats,
     causal: bool,
-) -> Flags:
+    beside: Flags,
+) -> None:
     """Whether each report lies where a better claimed piece of track was at that moment."""
-    pieces, beside = len(bounds) - 1, np.zeros(len(time_s), np.bool_)
-    low_m, high_m = np.full((pieces, 3), np.inf), np.full((pieces, 3), -np.inf)
-    owner, doubted = np.full(callsign.max() + 2, -1), np.zeros(pieces, np.bool_)
-    for piece in range(pieces):
-        for row in range(bounds[piece], bounds[piece + 1]):
-            if owner[callsign[row]] < 0:
-                owner[callsign[row]] = aircraft[row]
-            doubted[piece] |= standing[row] != OWN_ADSB or (
-                callsign[row] >= 0 and owner[callsign[row]] != aircraft[row]
-            )
-            for axis in range(3):
-                low_m[piece, axis] = min(low_m[piece, axis], position_m[row, axis])
-                high_m[piece, axis] = max(high_m[piece, axis], position_m[row, axis])
-    for own in np.flatnonzero(doubted):
-        for host in range(pieces):
+    for own in doubted:
+        for host in range(len(boxes_m)):
             first, last = bounds[host], bounds[host + 1] - 1
             apart = aircraft[first] == aircraft[bounds[own]] or first == last
             apart |= max(time_s[first] - time_s[bounds[own + 1] - 1], time_s[bounds[own]] - time_s[last]) > OVERRUN_S
             for axis in range(3):
-                apart |= max(low_m[own, axis] - high_m[host, axis], low_m[host, axis] - high_m[own, axis]) > NEAR_M
+                apart |= boxes_m[own, 0, axis] - boxes_m[host, 1, axis] > NEAR_M
+                apart |= boxes_m[host, 0, axis] - boxes_m[own, 1, axis] > NEAR_M
             latest = first
             for row in range(bounds[own], bounds[own] if apart else bounds[own + 1]):
                 while latest < last and time_s[latest + 1] <= time_s[row]:
@@ -89,10 +107,9 @@ def _beside(
                     beside[row] |= delay_s >= 0 and _on_leg(
                         time_s, position_m, altitude_ft, (start, end), (previous, row), delay_s
                     )
-    return beside
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _delay_s(aircraft: Ints, callsign: Ints, standing: Ints, row: int, host: int) -> float:
     """How far in time the report may be from the host and still be its echo; negative if it cannot be one."""
     named = min(callsign[row], callsign[host]) >= 0
@@ -104,7 +121,7 @@ def _delay_s(aircraft: Ints, callsign: Ints, standing: Ints, row: int, host: int
     return DELAY_S if not named or standing[row] == ANONYMOUS else 0.0
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _on_leg(
     time_s: Floats, position_m: Floats, altitude_ft: Floats, leg: tuple[int, int], own: tuple[int, int], delay_s: float
 ) -> bool:

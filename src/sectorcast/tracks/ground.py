@@ -1,11 +1,9 @@
 """Aircraft on the ground that do not say so."""
 
-from typing import Any
-
-import numba
 import numpy as np
 
 from sectorcast.airspace.airports import HIGHEST_FIELD_FT, airports
+from sectorcast.base.compiled import kernel
 from sectorcast.base.flight import is_climbing
 from sectorcast.base.units import M_PER_NM, MS_PER_KT, Flags, Floats, Ints
 from sectorcast.tracks.pace import slower_than
@@ -43,31 +41,37 @@ def on_a_field(tracks: Tracks, reach: Reach) -> Flags:
     taxi_kt = np.where(at_field, float(TAXI_SPEED_KT), 0)
     taxiing = slower_than(tracks, taxi_kt, (10, 30)) | (at_field & (tracks.groundspeed_kt < TAXI_SPEED_KT))
     columns = tracks.target, tracks.time_s, tracks.altitude_ft, at_field
-    surely = taxiing | _rolling(*columns, tracks.groundspeed_kt)
-    ground = _level_with(*columns, surely)
+    rolling, ground, backwards = np.zeros((3, len(tracks)), bool)
+    _rolling(*columns, tracks.groundspeed_kt, rolling)
+    _level_with(*columns, taxiing | rolling, 1, ground)
     if not reach.causal:
-        backwards: list[Any] = [np.ascontiguousarray(column[::-1]) for column in (*columns, surely)]
-        ground |= _level_with(*backwards)[::-1]
-    return ground
+        _level_with(*columns, taxiing | rolling, -1, backwards)
+    return ground | backwards
 
 
-@numba.njit(cache=True, nogil=True)
-def _rolling(target: Ints, time_s: Floats, altitude_ft: Floats, at_field: Flags, speed_kt: Floats) -> Flags:
-    rolling, earlier = np.zeros(len(target), np.bool_), 0
-    for row in np.flatnonzero(at_field):
+@kernel
+def _rolling(
+    target: Ints, time_s: Floats, altitude_ft: Floats, at_field: Flags, speed_kt: Floats, rolling: Flags
+) -> None:
+    earlier = 0
+    for row in range(len(target)):
+        if not at_field[row]:
+            continue
         while earlier < row and (target[earlier] != target[row] or time_s[row] - time_s[earlier + 1] >= ROLLING_S):
             earlier += 1
         elapsed_s = time_s[row] - time_s[earlier]
         level = elapsed_s >= ROLLING_S and at_field[earlier] and abs(altitude_ft[row] - altitude_ft[earlier]) <= 25
         rolling[row] = level and abs(speed_kt[row] - speed_kt[earlier]) > ROLLING_KT_S * elapsed_s
-    return rolling
 
 
-@numba.njit(cache=True, nogil=True)
-def _level_with(target: Ints, time_s: Floats, altitude_ft: Floats, at_field: Flags, surely: Flags) -> Flags:
-    """The sure reports, and those that follow one without leaving its height."""
-    ground, last = np.zeros(len(target), np.bool_), -1
-    for row in range(len(target)):
+@kernel
+def _level_with(
+    target: Ints, time_s: Floats, altitude_ft: Floats, at_field: Flags, surely: Flags, step: int, ground: Flags
+) -> None:
+    """The sure reports, and those that follow one (or, with a step of -1, lead to one) without leaving its height."""
+    last = -1
+    for place in range(len(target)):
+        row = place if step > 0 else len(target) - 1 - place
         if surely[row]:
             last = row
         elif last >= 0 and (
@@ -78,4 +82,3 @@ def _level_with(target: Ints, time_s: Floats, altitude_ft: Floats, at_field: Fla
         ):
             last = -1
         ground[row] = last >= 0
-    return ground

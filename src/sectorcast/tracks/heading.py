@@ -1,8 +1,8 @@
 """A heading given as the track, which the wind turns away from where the aircraft goes."""
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.flight import too_far
 from sectorcast.base.geodesy import direction_deg
 from sectorcast.base.runs import run_bounds
@@ -22,12 +22,17 @@ def correct_tracks(tracks: Tracks, reach: Reach) -> None:
     A drift counts if the stretch before or after bears it out, and is held through a turn. Looking only backwards,
     it serves the reports that follow.
     """
-    _correct(run_bounds(tracks.target), tracks.time_s, tracks.position_m, tracks.track_deg, reach.causal)
+    bounds = run_bounds(tracks.target)
+    longest = np.diff(bounds).max(initial=0)
+    stretches = np.empty((longest, 2), np.int64), np.empty(longest)
+    _correct(bounds, tracks.time_s, tracks.position_m, tracks.track_deg, reach.causal, *stretches)
 
 
-@numba.njit(cache=True, nogil=True)
-def _correct(bounds: Ints, time_s: Floats, position_m: Floats, track_deg: Floats, causal: bool) -> None:
-    edges, drifts_deg = np.empty((len(time_s), 2), np.int32), np.empty(len(time_s))
+@kernel
+def _correct(
+    bounds: Ints, time_s: Floats, position_m: Floats, track_deg: Floats, causal: bool, edges: Ints, drifts_deg: Floats
+) -> None:
+    """`edges` and `drifts_deg` hold one target's stretches at a time."""
     for target in range(len(bounds) - 1):
         first, stop, count = bounds[target], bounds[target + 1], 0
         while first < stop - 1:
@@ -40,7 +45,7 @@ def _correct(bounds: Ints, time_s: Floats, position_m: Floats, track_deg: Floats
                 edges[count, 0], edges[count, 1], drifts_deg[count], count = first, last, drift_deg, count + 1
             first = last
         for own in range(count):
-            if drifts_deg[own] and _is_borne_out(time_s, edges[:count], drifts_deg, own, causal):
+            if drifts_deg[own] and _is_borne_out(time_s, edges, drifts_deg, count, own, causal):
                 side = 1 if causal else 0
                 until = edges[own + 1, side] if own + 1 < count else stop
                 for row in range(edges[own, side], until):
@@ -48,17 +53,17 @@ def _correct(bounds: Ints, time_s: Floats, position_m: Floats, track_deg: Floats
                         track_deg[row] = (track_deg[row] + drifts_deg[own]) % 360
 
 
-@numba.njit(cache=True, nogil=True)
-def _is_borne_out(time_s: Floats, edges: Ints, drifts_deg: Floats, own: int, causal: bool) -> bool:
+@inlined
+def _is_borne_out(time_s: Floats, edges: Ints, drifts_deg: Floats, count: int, own: int, causal: bool) -> bool:
     """By a neighbouring stretch. In hindsight, a track's only stretch is believed."""
-    for other in range(max(own - 1, 0), own if causal else min(own + 2, len(edges))):
+    for other in range(max(own - 1, 0), own if causal else min(own + 2, count)):
         is_near = other != own and abs(time_s[edges[other, 0]] - time_s[edges[own, 0]]) <= HELD_S
         if is_near and abs(drifts_deg[other] - drifts_deg[own]) < abs(drifts_deg[own]) / 2:
             return True
-    return len(edges) == 1 and not causal
+    return count == 1 and not causal
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _drift_deg(time_s: Floats, position_m: Floats, track_deg: Floats, first: int, last: int) -> float:
     """From the mean reported track to the flown one. Zero if it is not wind; NaN if it cannot be seen."""
     if not 0 < time_s[last] - time_s[first] <= LONGEST_STRETCH_S:
@@ -79,6 +84,6 @@ def _drift_deg(time_s: Floats, position_m: Floats, track_deg: Floats, first: int
     return 0.0 if slight or abs(drift_deg) > MOST_DRIFT_DEG else drift_deg
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _turn_deg(from_deg: float, to_deg: float) -> float:
     return to_deg - from_deg - 360 * np.rint((to_deg - from_deg) / 360)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import kernel
 from sectorcast.base.geodesy import norm, to_track, velocity_vector
 from sectorcast.base.units import MS_PER_KT, Flags, Floats, Ints
 from sectorcast.tracks.tracks import Tracks
@@ -39,12 +39,17 @@ def complete_motion(tracks: Tracks, joined: Flags) -> Motion:
     return Motion(velocity_ms, groundspeed_kt, vertical_rate_fpm)
 
 
-@numba.njit(cache=True, nogil=True)
 def trailing_slopes(time_s: Floats, values: Floats, joined: Flags, rows: Ints, window_s: float) -> Floats:
     """Least-squares slope per second over the window that ends at each row, stretched if it is too short."""
     slopes = np.full((len(rows), values.shape[1]), np.nan)
-    for out, last in enumerate(rows):
-        first = last
+    _fit_slopes(time_s, values, joined, rows, float(window_s), slopes)
+    return slopes
+
+
+@kernel
+def _fit_slopes(time_s: Floats, values: Floats, joined: Flags, rows: Ints, window_s: float, slopes: Floats) -> None:
+    for out in range(len(rows)):
+        first = last = rows[out]
         while first > 0 and joined[first - 1]:
             if time_s[last] - time_s[first - 1] > window_s and time_s[last] - time_s[first] >= SHORTEST_FIT_S:
                 break
@@ -61,4 +66,3 @@ def trailing_slopes(time_s: Floats, values: Floats, joined: Flags, rows: Ints, w
                 covariance += offset_s * (values[row, axis] - values[last, axis])
                 variance += offset_s * offset_s
             slopes[out, axis] = covariance / variance
-    return slopes

@@ -1,8 +1,8 @@
 """How fast a track gets anywhere, which neither jitter nor circling can raise."""
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import kernel
 from sectorcast.base.runs import run_bounds
 from sectorcast.base.units import MS_PER_KT, Flags, Floats, Ints
 from sectorcast.base.vectors import between, dot
@@ -14,15 +14,23 @@ def slower_than(tracks: Tracks, speed_kt: Floats, span_s: tuple[float, float], a
 
     `span_s` has the shortest time that will do, and the longest that is looked at. A speed of zero asks nothing.
     """
-    bounds = run_bounds(tracks.target)
-    return _slower(bounds, tracks.time_s, tracks.position_m, speed_kt, float(span_s[0]), float(span_s[1]), ahead)
+    bounds, slow = run_bounds(tracks.target), np.zeros(len(tracks), bool)
+    _slower(bounds, tracks.time_s, tracks.position_m, speed_kt, float(span_s[0]), float(span_s[1]), ahead, slow)
+    return slow
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _slower(
-    bounds: Ints, time_s: Floats, position_m: Floats, speed_kt: Floats, least_s: float, most_s: float, ahead: bool
-) -> Flags:
-    slow, step = np.zeros(len(time_s), np.bool_), -1 if ahead else 1
+    bounds: Ints,
+    time_s: Floats,
+    position_m: Floats,
+    speed_kt: Floats,
+    least_s: float,
+    most_s: float,
+    ahead: bool,
+    slow: Flags,
+) -> None:
+    step = -1 if ahead else 1
     for target in range(len(bounds) - 1):
         furthest = bounds[target + 1] - 1 if ahead else bounds[target]
         for row in range(furthest, bounds[target] - 1 if ahead else bounds[target + 1], step):
@@ -38,4 +46,3 @@ def _slower(
                         break
                     other += step
                 slow[row] = other == row
-    return slow

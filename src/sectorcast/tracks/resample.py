@@ -1,10 +1,11 @@
 """Tracks interpolated to instants that all aircraft share."""
 
+from math import ceil
 from typing import Any, NamedTuple, Self
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.geodesy import flatten
 from sectorcast.base.runs import run_bounds
 from sectorcast.base.units import MS_PER_KT, Flags, Floats, Ints
@@ -78,7 +79,9 @@ class Timeline:
         start_s, end_s = span_s
         earliest_s, latest_s = (tracks.time_s.min(), tracks.time_s.max()) if len(tracks) else (start_s, start_s)
         self._first = int(np.ceil(max(start_s, earliest_s) / step_s))
-        self._before = _count(tracks.time_s, joined, step_s, self._first, int(min(end_s, latest_s) // step_s))
+        counts = np.zeros(max(int(min(end_s, latest_s) // step_s) + 1 - self._first, 0), np.int64)
+        _count(tracks.time_s, joined, step_s, self._first, counts)
+        self._before = np.r_[0, np.cumsum(counts)]
 
     @classmethod
     def of(cls, tracks: Tracks, step_s: int, max_gap_s: float, span_s: tuple[int, int] = ALL_TIME_S) -> Self:
@@ -118,26 +121,23 @@ class Timeline:
         return np.clip(-(-time_s // self.step_s) - self._first, 0, len(self._before) - 1)
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _instants(time_s: Floats, joined: Flags, report: int, step_s: int, first: int, last: int) -> range:
-    """The instants from a report to before the next one on its track, counted from `first`."""
-    start = int(np.ceil(time_s[report] / step_s))
-    stop = start + (start * step_s == time_s[report])
-    if joined[report]:
-        stop = int(np.ceil(time_s[np.uint64(report) + np.uint64(1)] / step_s))
-    return range(max(start, first) - first, min(stop, last + 1) - first)
+@inlined
+def _instants(time_s: Floats, joined: Flags, report: np.uint64, step_s: int, first: int, last: int) -> tuple[int, int]:
+    """The range of instants from a report to before the next one on its track, counted from `first`."""
+    start = ceil(time_s[report] / step_s)
+    stop = (
+        ceil(time_s[report + np.uint64(1)] / step_s) if joined[report] else start + (start * step_s == time_s[report])
+    )
+    return max(start, first) - first, min(stop, last + 1) - first
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _count(time_s: Floats, joined: Flags, step_s: int, first: int, last: int) -> Ints:
-    """The number of states before each instant, and in all."""
-    before = np.zeros(max(last + 1 - first, 0) + 1, np.int64)
-    for report in range(len(time_s)):
-        for instant in _instants(time_s, joined, report, step_s, first, last):
-            before[instant + 1] += 1
-    for instant in range(1, len(before)):
-        before[instant] += before[instant - 1]
-    return before
+@kernel
+def _count(time_s: Floats, joined: Flags, step_s: int, first: int, counts: Ints) -> None:
+    """The number of states at each instant from `first`."""
+    for report in range(np.uint64(len(time_s))):
+        start, stop = _instants(time_s, joined, report, step_s, first, first + len(counts) - 1)
+        for instant in range(start, stop):
+            counts[np.uint64(instant)] += 1
 
 
 def _empty_states(time_s: Ints) -> States:
@@ -149,7 +149,7 @@ def _empty_states(time_s: Ints) -> States:
     return States._make([time_s, *rows, vectors[0], scalars[0], vectors[1], *scalars[1:]])
 
 
-@numba.njit(**NO_COUNTING)
+@kernel
 def _fill(states: States, free: Ints, reported: Reported, step_s: int, first: int) -> None:
     """A counting sort by instant. `free` has each instant's first row."""
     edges, time_s, joined, successor = reported.edges, reported.time_s, reported.joined, states.successor
@@ -159,10 +159,11 @@ def _fill(states: States, free: Ints, reported: Reported, step_s: int, first: in
         for report in range(np.uint64(_latest(time_s, edges[own], edges[own + 1], first * step_s)), stop):
             if time_s[report] > last * step_s:
                 break
-            for instant in _instants(time_s, joined, report, step_s, first, last):
+            start, end = _instants(time_s, joined, report, step_s, first, last)
+            for instant in range(start, end):
                 row = np.uint64(free[np.uint64(instant)])
                 free[np.uint64(instant)] += 1
-                _interpolate(states, row, reported, np.uint64(report), (first + instant) * step_s - time_s[report])
+                _interpolate(states, row, reported, report, (first + instant) * step_s - time_s[report])
                 if previous >= 0:
                     successor[np.uint64(previous)] = row
                 previous = np.int64(row)
@@ -170,7 +171,7 @@ def _fill(states: States, free: Ints, reported: Reported, step_s: int, first: in
                 previous = np.int64(-1)
 
 
-@numba.njit(**NO_COUNTING)
+@kernel
 def _look_up(states: States, reports: Ints, reported: Reported) -> None:
     edges, time_s, own, report = reported.edges, reported.time_s, 0, 0
     for row in range(len(reports)):
@@ -186,7 +187,7 @@ def _look_up(states: States, reports: Ints, reported: Reported) -> None:
         _interpolate(states, np.uint64(row), reported, np.uint64(report), since_s if is_there else np.nan)
 
 
-@numba.njit(**NO_COUNTING, inline="always")
+@inlined
 def _interpolate(states: States, row: np.uint64, reported: Reported, report: np.uint64, since_s: float) -> None:
     """A time of NaN gives NaN."""
     _, to_aircraft, to_report, successor, to_m, to_ft, to_ms, to_kt, to_fpm = states
@@ -204,7 +205,7 @@ def _interpolate(states: States, row: np.uint64, reported: Reported, report: np.
         flatten(to_m, to_ms, row, to_kt[row] * MS_PER_KT)
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def _latest(time_s: Floats | Ints, first: int, stop: int, by_s: int) -> int:
     """The last of these reports by a time, or else the first."""
     while stop - first > 1:
@@ -213,7 +214,7 @@ def _latest(time_s: Floats | Ints, first: int, stop: int, by_s: int) -> int:
     return first
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _between(start: float, end: float, share: float) -> float:
     """Where a track is too new to have a value, the next report's is used."""
     return end if np.isnan(start) else start + (end - start) * share

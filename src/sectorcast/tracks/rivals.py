@@ -1,8 +1,8 @@
 """Choosing among an aircraft's strands: which are false, which follow on, and which are another aircraft."""
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.flight import too_far
 from sectorcast.base.runs import run_bounds
 from sectorcast.base.units import Flags, Floats, Ints
@@ -17,23 +17,34 @@ OUTWEIGHED, OUTWEIGHED_AFAR = 2, 4
 
 def jumps(tracks: Tracks, reach: Reach) -> Flags:
     """The reports whose strand gives way to another under the same name."""
-    bounds = run_bounds(tracks.target)
-    if np.diff(tracks.aircraft[bounds[:-1]]).all():
-        return np.zeros(len(tracks), dtype=bool)
-    return _jumps(bounds, tracks.aircraft, tracks.callsign, tracks.time_s, tracks.position_m, reach.causal)
+    bounds, faulty = run_bounds(tracks.target), np.zeros(len(tracks), bool)
+    if not np.diff(tracks.aircraft[bounds[:-1]]).all():
+        _jumps(bounds, tracks.aircraft, tracks.callsign, tracks.time_s, tracks.position_m, reach.causal, faulty)
+    return faulty
 
 
 def lanes(tracks: Tracks, reach: Reach) -> Ints:
     """New targets, in which strands that follow one another are one."""
-    bounds = run_bounds(tracks.aircraft)
-    if (tracks.target[bounds[:-1]] == tracks.target[bounds[1:] - 1]).all():
-        return tracks.target
-    return _lanes(bounds, tracks.target, tracks.time_s, reach.causal)
+    bounds, strand = run_bounds(tracks.aircraft), tracks.target
+    several = strand[bounds[:-1]] != strand[bounds[1:] - 1]
+    if not several.any():
+        return strand
+    rows = np.flatnonzero(np.repeat(several, np.diff(bounds)))
+    by_time = rows[np.lexsort([tracks.time_s[rows], tracks.aircraft[rows]])]
+    ends, count = run_bounds(strand)[1:] - 1, strand[-1] + 1
+    last_s, lane = np.empty(count), np.zeros(len(tracks), np.int32)
+    last_s[strand[ends]] = tracks.time_s[ends]
+    holders = np.full(count, -1), np.empty(len(rows), np.int64), np.empty(len(rows))
+    _lanes(by_time, tracks.aircraft, strand, tracks.time_s, last_s, reach.causal, *holders, lane)
+    used = np.maximum.reduceat(lane, bounds[:-1]) + 1
+    return lane + np.repeat(np.cumsum(used, dtype=np.int32) - used, np.diff(bounds))
 
 
-@numba.njit(cache=True, nogil=True)
-def _jumps(bounds: Ints, aircraft: Ints, callsign: Ints, time_s: Floats, position_m: Floats, causal: bool) -> Flags:
-    faulty, oldest = np.zeros(len(time_s), np.bool_), 0
+@kernel
+def _jumps(
+    bounds: Ints, aircraft: Ints, callsign: Ints, time_s: Floats, position_m: Floats, causal: bool, faulty: Flags
+) -> None:
+    oldest = 0
     for own in range(len(bounds) - 1):
         first, stop = bounds[own], bounds[own + 1]
         oldest = oldest if aircraft[bounds[oldest]] == aircraft[first] else own
@@ -48,10 +59,9 @@ def _jumps(bounds: Ints, aircraft: Ints, callsign: Ints, time_s: Floats, positio
                 theirs = start, _after(time_s, (start, end), time_s[row]) if causal else end
                 if not faulty[row] and theirs[1] > start:
                     faulty[row] = _gives_way(callsign, time_s, position_m, row, mine, theirs, causal)
-    return faulty
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _gives_way(
     callsign: Ints,
     time_s: Floats,
@@ -93,7 +103,7 @@ def _gives_way(
     return _lags(time_s, position_m, row, max(min(after, end - 1), start + 1), end)
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _after(time_s: Floats, rows: tuple[int, int], moment_s: float) -> int:
     """The first of these rows that is later than the moment."""
     first, stop = rows
@@ -103,17 +113,17 @@ def _after(time_s: Floats, rows: tuple[int, int], moment_s: float) -> int:
     return first
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _weight(time_s: Floats, rows: tuple[int, int], moment_s: float) -> int:
     return _after(time_s, rows, moment_s + WEIGHED_S) - _after(time_s, rows, moment_s - WEIGHED_S)
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _leaps(time_s: Floats, position_m: Floats, one: int, other: int) -> bool:
     return too_far(apart_m(position_m, one, other), abs(time_s[other] - time_s[one]))
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _lags(time_s: Floats, position_m: Floats, row: int, leg_end: int, stop: int) -> bool:
     """Whether the report is behind where a leg of the rival puts it at that moment."""
     if leg_end >= stop:
@@ -123,32 +133,34 @@ def _lags(time_s: Floats, position_m: Floats, row: int, leg_end: int, stop: int)
     return ahead < dot(leg, leg) * (time_s[row] - time_s[leg_end - 1])
 
 
-@numba.njit(cache=True, nogil=True)
-def _lanes(bounds: Ints, strand: Ints, time_s: Floats, causal: bool) -> Ints:
-    """A strand takes over the latest lane in which nothing has been heard since it began, or else opens one."""
-    target, opened = np.empty(len(strand), np.int32), 0
-    for aircraft in range(len(bounds) - 1):
-        first, stop = bounds[aircraft], bounds[aircraft + 1]
-        if strand[first] == strand[stop - 1]:
-            for row in range(first, stop):
-                target[row] = opened
-            opened += 1
-            continue
-        count, own = strand[stop - 1] - strand[first] + 1, strand[first:stop] - strand[first]
-        last_s, lane_of = np.empty(count), np.full(count, -1)
-        for row in range(first, stop):
-            last_s[own[row - first]] = time_s[row]
-        holder, busy_until_s, used = np.empty(stop - first, np.int64), np.empty(stop - first), 0
-        for place in np.argsort(time_s[first:stop], kind="mergesort"):
-            number, now_s = own[place], time_s[first + place]
-            lane = lane_of[number]
-            if lane < 0 or holder[lane] != number:
-                free_by_s = now_s if lane < 0 else time_s[first + place - 1]
-                lane = used
-                for other in range(used):
-                    if busy_until_s[other] < free_by_s and (lane == used or busy_until_s[other] > busy_until_s[lane]):
-                        lane = other
-                lane_of[number], holder[lane], used = lane, number, max(used, lane + 1)
-            target[first + place], busy_until_s[lane] = opened + lane, now_s if causal else last_s[number]
-        opened += used
-    return target
+@kernel
+def _lanes(
+    by_time: Ints,
+    aircraft: Ints,
+    strand: Ints,
+    time_s: Floats,
+    last_s: Floats,
+    causal: bool,
+    lane_of: Ints,
+    holder: Ints,
+    busy_until_s: Floats,
+    lanes: Ints,
+) -> None:
+    """A strand takes over its aircraft's latest lane in which nothing has been heard since it began, or else opens one.
+
+    `last_s` and `lane_of` are by strand; `holder` and `busy_until_s` by lane; and `lanes` by report.
+    """
+    used, own = 0, -1
+    for row in by_time:
+        if aircraft[row] != own:
+            used, own = 0, aircraft[row]
+        number, now_s = strand[row], time_s[row]
+        lane = lane_of[number]
+        if lane < 0 or holder[lane] != number:
+            free_by_s = now_s if lane < 0 else time_s[row - 1]
+            lane = used
+            for other in range(used):
+                if busy_until_s[other] < free_by_s and (lane == used or busy_until_s[other] > busy_until_s[lane]):
+                    lane = other
+            lane_of[number], holder[lane], used = lane, number, max(used, lane + 1)
+        lanes[row], busy_until_s[lane] = lane, now_s if causal else last_s[number]

@@ -1,13 +1,13 @@
 """Spoofed positions: an aircraft held on a point or a small circle, where it could not be flying."""
 
-import numba
 import numpy as np
 import pandas as pd
 
+from sectorcast.base.compiled import kernel
 from sectorcast.base.flight import too_far
 from sectorcast.base.geodesy import to_degrees
 from sectorcast.base.units import Flags, Floats, Ints
-from sectorcast.base.vectors import apart_m
+from sectorcast.base.vectors import apart_m, row_of
 from sectorcast.tracks.pace import slower_than
 from sectorcast.tracks.tracks import Reach, Tracks
 
@@ -30,12 +30,15 @@ def spoofed(tracks: Tracks, reach: Reach) -> Flags:
         return _frozen(tracks, reach)
     unseen = _unseen(tracks, reach)
     high = (altitude_ft >= HIGH_FT) & (loiters | crawls & unseen)
-    evidence = np.flatnonzero(
-        high | _leapt_to(tracks.aircraft, tracks.target, tracks.time_s, tracks.position_m, loiters)
-    )
+    leapt_to = np.zeros(len(tracks), bool)
+    _leapt_to(tracks.aircraft, tracks.target, tracks.time_s, tracks.position_m, loiters, leapt_to)
+    evidence = np.flatnonzero(high | leapt_to)
     doubted = np.flatnonzero((loiters | unseen) & ~high)
     evidence = evidence[np.argsort(tracks.time_s[evidence], kind="stable")]
-    high[doubted] = _near(tracks.time_s, tracks.position_m, doubted, evidence, reach.causal)
+    evidence_s, doubted_s = tracks.time_s[evidence], tracks.time_s[doubted]
+    first = np.searchsorted(evidence_s, doubted_s - SITE_S)
+    stop = np.searchsorted(evidence_s, doubted_s + (0 if reach.causal else SITE_S), side="right")
+    high[doubted] = _near_any(tracks.position_m[doubted], tracks.position_m[evidence], first, stop)
     return high | _frozen(tracks, reach)
 
 
@@ -55,10 +58,10 @@ def _unseen(tracks: Tracks, reach: Reach) -> Flags:
     return ~_slow(tracks, np.full(len(tracks), np.inf), SPAN_S, reach)
 
 
-@numba.njit(cache=True, nogil=True)
-def _leapt_to(aircraft: Ints, strand: Ints, time_s: Floats, position_m: Floats, loiters: Flags) -> Flags:
+@kernel
+def _leapt_to(aircraft: Ints, strand: Ints, time_s: Floats, position_m: Floats, loiters: Flags, found: Flags) -> None:
     """The loitering reports of strands that begin far beyond the reach of the one before."""
-    found, leapt, before, first = np.zeros(len(strand), np.bool_), False, 0, 0
+    leapt, before, first = False, 0, 0
     for row in range(1, len(strand)):
         if strand[row] != strand[row - 1]:
             before, first = row - 1, row
@@ -68,19 +71,25 @@ def _leapt_to(aircraft: Ints, strand: Ints, time_s: Floats, position_m: Floats, 
                 apart_m(position_m, before, row), abs(time_s[row] - time_s[before]) + LEAP_S
             )
         found[row] = leapt and loiters[row] and time_s[row] - time_s[first] <= SITE_S
-    return found
 
 
-@numba.njit(cache=True, nogil=True)
-def _near(time_s: Floats, position_m: Floats, rows: Ints, evidence: Ints, causal: bool) -> Flags:
-    near, evidence_s = np.zeros(len(rows), np.bool_), time_s[evidence]
-    for place, row in enumerate(rows):
-        until_s = time_s[row] + (0 if causal else SITE_S)
-        for other in range(np.searchsorted(evidence_s, time_s[row] - SITE_S), len(evidence)):
-            if evidence_s[other] > until_s or near[place]:
-                break
-            near[place] = apart_m(position_m, row, evidence[other]) < SITE_M
+def _near_any(places_m: Floats, others_m: Floats, first: Ints, stop: Ints) -> Flags:
+    """Whether each place is on one site with any of its own run of the others."""
+    near = np.zeros(len(places_m), bool)
+    if (first < stop).any():
+        _mark_near(places_m, others_m, first, stop, near)
     return near
+
+
+@kernel
+def _mark_near(places_m: Floats, others_m: Floats, first: Ints, stop: Ints, near: Flags) -> None:
+    for place in range(len(near)):
+        x, y, z = row_of(places_m, place)
+        for other in range(first[place], stop[place]):
+            u, v, w = row_of(others_m, other)
+            if (u - x) ** 2 + (v - y) ** 2 + (w - z) ** 2 < SITE_M**2:
+                near[place] = True
+                break
 
 
 def by_place(tracks: Tracks, aircraft: Ints, position_m: Floats, names: pd.Index) -> pd.DataFrame:
@@ -88,7 +97,8 @@ def by_place(tracks: Tracks, aircraft: Ints, position_m: Floats, names: pd.Index
 
     An aircraft whose sound reports also come there is left out: it is parked, and its altitude is what is false.
     """
-    elsewhere = ~_comes_to(tracks.aircraft, tracks.position_m, aircraft, position_m)
+    first, stop = np.searchsorted(tracks.aircraft, aircraft), np.searchsorted(tracks.aircraft, aircraft, side="right")
+    elsewhere = ~_near_any(position_m, tracks.position_m, first, stop)
     aircraft, (latitude, longitude) = names[aircraft[elsewhere]], to_degrees(position_m[elsewhere])
     table = pd.DataFrame({"aircraft": aircraft, "latitude": latitude.round(2), "longitude": longitude.round(2)})
     return table.value_counts().rename("reports").reset_index()
@@ -107,17 +117,3 @@ def sites(places: pd.DataFrame) -> list[dict[str, float]]:
         found.append({"latitude": float(latitude), "longitude": float(longitude)} | counts)
         places = places[~near]
     return sorted((site for site in found if site["aircraft"] >= SITE_AIRCRAFT), key=lambda site: -site["aircraft"])
-
-
-@numba.njit(cache=True, nogil=True)
-def _comes_to(aircraft: Ints, position_m: Floats, whose: Ints, places_m: Floats) -> Flags:
-    comes = np.zeros(len(whose), np.bool_)
-    for place in range(len(whose)):
-        for row in range(np.searchsorted(aircraft, whose[place]), np.searchsorted(aircraft, whose[place] + 1)):
-            x, y, z = (
-                position_m[row, 0] - places_m[place, 0],
-                position_m[row, 1] - places_m[place, 1],
-                position_m[row, 2] - places_m[place, 2],
-            )
-            comes[place] |= x * x + y * y + z * z < SITE_M**2
-    return comes

@@ -3,9 +3,9 @@
 One aircraft gives one strand. A bad position, a spoofer or another aircraft with the same address starts a second.
 """
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.flight import too_far
 from sectorcast.base.units import Floats, Ints
 from sectorcast.base.vectors import apart_m, between, dot, resolved
@@ -14,7 +14,7 @@ from sectorcast.tracks.tracks import Reach, Tracks
 DUPLICATE, STALE = -1, -2
 MOST_STRANDS = 64  # at once under one name; beyond that the longest silent is forgotten
 MEMORY_S, BRIEF_MEMORY_S = 600, 65
-BRIEF_S, BRIEF_REPORTS = 30, 3
+BRIEF_S, BRIEF_REPORTS = 30.0, 3
 BASELINE_S, SHORTEST_BASELINE_S = 15, 4  # of the velocity
 SLACK_M = 500  # across the track. Along it, times are too rough to ask for more than a flyable speed.
 TURNING_MS2 = 3.5  # half the greatest acceleration
@@ -26,19 +26,27 @@ FIRST, LAST, REPEATED, FROM, TO, NEXT_FROM, NUMBER, SIZE = range(8)
 def strands(tracks: Tracks, reach: Reach) -> Ints:
     """Each report's strand, numbered through all aircraft, or `DUPLICATE` or `STALE`. It looks only backwards."""
     columns = tracks.target, tracks.callsign, tracks.time_s, tracks.position_m, tracks.altitude_ft
-    return _strands(*columns, float(reach.max_gap_s))
+    strand = np.empty(len(tracks), np.int32)
+    _strands(*columns, float(reach.max_gap_s), np.empty((MOST_STRANDS, 8), np.int64), strand)
+    return strand
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def is_brief(duration_s: float, reports: int) -> bool:
     return duration_s <= BRIEF_S or reports <= BRIEF_REPORTS
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _strands(
-    target: Ints, callsign: Ints, time_s: Floats, position_m: Floats, altitude_ft: Floats, gap_s: float
-) -> Ints:
-    strand, live = np.empty(len(target), np.int32), np.empty((MOST_STRANDS, 8), np.int64)
+    target: Ints,
+    callsign: Ints,
+    time_s: Floats,
+    position_m: Floats,
+    altitude_ft: Floats,
+    gap_s: float,
+    live: Ints,
+    strand: Ints,
+) -> None:
     count = started = 0
     for row in range(len(target)):
         if row and target[row] != target[row - 1]:
@@ -67,7 +75,7 @@ def _strands(
             live[best, REPEATED] = row
             continue
         if best < 0:
-            best = count if count < MOST_STRANDS else int(np.argmin(live[:, LAST]))
+            best = count if count < MOST_STRANDS else _longest_silent(live)
             # A jump keeps the velocity, so that the next bad position is told from the next good one.
             since, until = (live[newest, FROM], live[newest, TO]) if count and live[newest, SIZE] > 2 else (row, row)
             live[best, FIRST], live[best, FROM], live[best, TO], live[best, NEXT_FROM] = row, since, until, row
@@ -79,10 +87,9 @@ def _strands(
             live[best, FROM], live[best, TO] = max(live[best, FROM], live[best, FIRST]), row
         live[best, LAST] = live[best, REPEATED] = row
         live[best, SIZE], strand[row] = live[best, SIZE] + 1, live[best, NUMBER]
-    return strand
 
 
-@numba.njit(cache=True, nogil=True, inline="always", error_model="numpy")
+@inlined
 def _miss_m(
     time_s: Floats, position_m: Floats, velocity: tuple[int, int], is_own: bool, last: int, row: int, contested: bool
 ) -> float:
@@ -102,7 +109,15 @@ def _miss_m(
     return -1.0 if moved_m == 0 else np.inf if strays or too_far(moved_m, elapsed_s) else miss_m
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
+def _longest_silent(live: Ints) -> int:
+    oldest = 0
+    for slot in range(len(live)):
+        oldest = slot if live[slot, LAST] < live[oldest, LAST] else oldest
+    return oldest
+
+
+@inlined
 def _forget(live: Ints, count: int, time_s: Floats, position_m: Floats, now_s: float) -> int:
     """Drop the strands that are long silent, and those from which a lasting one has flown on, as after a sharp turn."""
     kept = 0

@@ -4,11 +4,11 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
-import numba
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from sectorcast.base.compiled import kernel
 from sectorcast.base.flight import too_far, too_steep
 from sectorcast.base.geodesy import distances_m, to_cartesian
 from sectorcast.base.units import Flags, Floats, Ints
@@ -58,8 +58,8 @@ class Tracks:
 
     def regrouped(self, target: Ints) -> Self:
         """Under new targets, which rise with the aircraft. As with `dropping`, use only the result afterwards."""
-        tracks = replace(self, target=target)
-        if len(rows := _out_of_order(self.aircraft, target, self.time_s)):
+        tracks, rows = replace(self, target=target), np.empty(len(self), np.int64)
+        if len(rows := rows[: _out_of_order(self.aircraft, target, self.time_s, rows)]):
             ordered = rows[np.lexsort([self.time_s[rows], target[rows]])]
             for column in fields(tracks):
                 getattr(tracks, column.name)[rows] = getattr(tracks, column.name)[ordered]
@@ -72,12 +72,14 @@ class Tracks:
 
     def follows(self, max_gap_s: float, apart: int = 1) -> Flags:
         """For each report, whether the one `apart` rows on is the same target within the gap limit."""
-        return _follows(self.target, self.time_s, float(max_gap_s), np.uint64(apart))
+        return _follows(self.target, self.time_s, max_gap_s, apart)
 
     def flyable(self, apart: int = 1) -> Flags:
         """For each report, whether an aircraft could get to the one `apart` rows on."""
         moved_m = self.moved_m if apart == 1 else distances_m(self.position_m, apart)
-        return _flyable(self.time_s, moved_m, self.altitude_ft, np.uint64(apart))
+        flyable = np.empty(len(moved_m), bool)
+        _mark_flyable(self.time_s, moved_m, self.altitude_ft, np.uint64(apart), flyable)
+        return flyable
 
     def joined(self, max_gap_s: float) -> Flags:
         """For each report, whether a track is drawn from it to the next."""
@@ -97,27 +99,29 @@ def _closed_up(column: np.ndarray, faulty: Flags) -> np.ndarray:
     return column[:kept]
 
 
-@numba.njit(cache=True, nogil=True)
-def _follows(aircraft: Ints, time_s: Floats, max_gap_s: float, apart: np.uint64) -> Flags:
-    follows = np.empty(len(time_s[apart:]), np.bool_)
-    for row in range(np.uint64(len(follows))):
-        follows[row] = (aircraft[row + apart] == aircraft[row]) & (time_s[row + apart] - time_s[row] <= max_gap_s)
+def _follows(aircraft: Ints, time_s: Floats, max_gap_s: float, apart: int) -> Flags:
+    follows = np.empty(len(time_s[apart:]), bool)
+    _mark_following(aircraft, time_s, float(max_gap_s), np.uint64(apart), follows)
     return follows
 
 
-@numba.njit(cache=True, nogil=True)
-def _flyable(time_s: Floats, moved_m: Floats, altitude_ft: Floats, apart: np.uint64) -> Flags:
-    flyable = np.empty(len(moved_m), np.bool_)
+@kernel
+def _mark_following(aircraft: Ints, time_s: Floats, max_gap_s: float, apart: np.uint64, follows: Flags) -> None:
+    for row in range(np.uint64(len(follows))):
+        follows[row] = (aircraft[row + apart] == aircraft[row]) & (time_s[row + apart] - time_s[row] <= max_gap_s)
+
+
+@kernel
+def _mark_flyable(time_s: Floats, moved_m: Floats, altitude_ft: Floats, apart: np.uint64, flyable: Flags) -> None:
     for row in range(np.uint64(len(flyable))):
         elapsed_s, climbed_ft = time_s[row + apart] - time_s[row], abs(altitude_ft[row + apart] - altitude_ft[row])
         flyable[row] = not (too_far(moved_m[row], elapsed_s) | too_steep(climbed_ft, elapsed_s))
-    return flyable
 
 
-@numba.njit(cache=True, nogil=True)
-def _out_of_order(aircraft: Ints, target: Ints, time_s: Floats) -> Ints:
-    """All rows of each aircraft that has some out of order."""
-    rows, count, first, disordered = np.empty(len(target), np.int64), 0, 0, False
+@kernel
+def _out_of_order(aircraft: Ints, target: Ints, time_s: Floats, rows: Ints) -> int:
+    """List all rows of each aircraft that has some out of order, and return their number."""
+    count, first, disordered = 0, 0, False
     for row in range(1, len(target) + 1):
         if row < len(target) and aircraft[row] == aircraft[first]:
             disordered |= (target[row] < target[row - 1]) | (target[row] == target[row - 1]) & (
@@ -127,7 +131,7 @@ def _out_of_order(aircraft: Ints, target: Ints, time_s: Floats) -> Ints:
         for moved in range(first, row if disordered else first):
             rows[count], count = moved, count + 1
         first, disordered = row, False
-    return rows[:count]
+    return count
 
 
 def to_tracks(reports: pa.Table) -> NamedTracks:
@@ -166,17 +170,17 @@ def _detail(reports: pa.Table, name: str, place: Ints) -> np.ndarray:
 def _places(aircraft: Ints, counts: Ints, time_s: Floats) -> Ints:
     """Where each report goes. Most files need no sort by time, since each aircraft's reports are in order."""
     first, place = np.cumsum(counts) - counts, np.empty(len(aircraft), np.uint32)
-    if not _count_into_place(aircraft, time_s, first.copy(), place):
+    never_s = np.full(len(counts), -np.inf)
+    if not _count_into_place(aircraft, time_s, first.copy(), never_s.copy(), place):
         order, in_order = np.argsort(time_s), np.empty_like(place)
-        _count_into_place(aircraft[order], time_s[order], first, in_order)
+        _count_into_place(aircraft[order], time_s[order], first, never_s, in_order)
         place[order] = in_order
     return place
 
 
-@numba.njit(cache=True, nogil=True)
-def _count_into_place(aircraft: Ints, time_s: Floats, free: Ints, place: Ints) -> bool:
+@kernel
+def _count_into_place(aircraft: Ints, time_s: Floats, free: Ints, latest_s: Floats, place: Ints) -> bool:
     """A counting sort by aircraft, which gives up if one goes back in time."""
-    latest_s = np.full(len(free), -np.inf)
     for row in range(len(aircraft)):
         own = aircraft[row]
         if time_s[row] < latest_s[own]:
@@ -189,12 +193,14 @@ def _count_into_place(aircraft: Ints, time_s: Floats, free: Ints, place: Ints) -
 def _placed(pieces: list[pa.Array], place: Ints, kind: type | np.dtype) -> np.ndarray:
     column, first = np.empty(len(place), kind), 0
     for piece in pieces:
-        _scatter(np.asarray(piece), place[first : first + len(piece)], column)
+        values = np.asarray(piece).view()
+        values.flags.writeable = False  # as most of Arrow's are, and each form would be compiled
+        _scatter(values, place[first : first + len(piece)], column)
         first += len(piece)
     return column
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _scatter(values: np.ndarray, place: Ints, column: np.ndarray) -> None:
     for row in range(len(values)):
         column[place[row]] = values[row]
@@ -202,7 +208,7 @@ def _scatter(values: np.ndarray, place: Ints, column: np.ndarray) -> None:
 
 def _order_simultaneous(aircraft: Ints, callsign: Ints, values: list[Floats], details: list[Floats]) -> None:
     """The freshest first, then the most complete, then by content, so that row order changes nothing."""
-    tie = _follows(aircraft, values[0], 0.0, np.uint64(1))
+    tie = _follows(aircraft, values[0], 0, 1)
     rows = np.flatnonzero(np.r_[tie, False] | np.r_[False, tie])
     content = [column[rows] for column in (*details, *values[1:])]
     age_s, unknown = np.nan_to_num(details[DETAILS.index("position_age_s")][rows]), np.isnan(content[len(details) :])
