@@ -8,21 +8,27 @@ from pathlib import Path
 from sectorcast.airspace.routes import Routes
 from sectorcast.airspace.sector import Sector
 from sectorcast.base.settings import ExtractionSettings
-from sectorcast.base.threads import thread_pool
+from sectorcast.base.threads import in_parallel
 
 EXTRACTING = ("base", "airspace", "io", "tracks", "extract")  # the packages whose code can change an extraction
 ALL_CODE = (".",)
+BLOCK_BYTES = 2**16
 
 
 def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """`hashlib.file_digest` clears a buffer first, which takes longer than a small file does."""
+    digest = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(BLOCK_BYTES):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def input_digests(files: list[Path]) -> list[tuple[str, str]]:
-    """Each file's name and SHA-256."""
-    with thread_pool() as pool:
-        return list(zip((path.name for path in files), pool.map(file_digest, files), strict=True))
+    """Each file's name and SHA-256. With small files, threads would only wait for each other."""
+    are_large = files and files[len(files) // 2].stat().st_size > BLOCK_BYTES
+    digests = in_parallel(file_digest, files) if are_large else map(file_digest, files)
+    return list(zip((path.name for path in files), digests, strict=True))
 
 
 @cache

@@ -14,14 +14,14 @@ from sectorcast.base.errors import InputError
 from sectorcast.base.settings import ExtractionSettings
 from sectorcast.base.times import iso
 from sectorcast.base.units import Floats
+from sectorcast.io.distant import FAR, OUTSIDE_SPAN
 from sectorcast.io.inputs import Inputs
 from sectorcast.io.intake import Intake
 from sectorcast.io.outages import Coverage
 from sectorcast.io.reports import screen
 from sectorcast.io.store import ReportWriter
-from sectorcast.io.upstream import UPSTREAM, inbound
+from sectorcast.io.upstream import UPSTREAM, inbound, near_m
 
-TOP_CLOSING_SPEED_MS = 170_000 / 300
 MAX_PERIODS = 2_000_000
 PLACE = ["longitude", "latitude", "altitude_ft"]
 
@@ -62,7 +62,7 @@ def gather(
     intake = gathered.intake
     if not gathered.batches:
         gathered.coverage = Coverage(inputs.files)
-    for batch in inputs.batches()[gathered.batches :]:
+    for batch in inputs.batches(sector)[gathered.batches :]:
         with (
             ReportWriter(folder, gathered.batches) as writer,
             ReportWriter(folder / UPSTREAM, gathered.batches) as upstream,
@@ -76,14 +76,9 @@ def gather(
                 on_ground = reports["on_ground"].to_numpy()
                 if far.any():
                     upstream.add(inbound(reports.filter(far & ~on_ground), sector))
-                writer.add(intake.drop(reports, {"on the ground": on_ground, "far from the sector": far}))
+                writer.add(intake.drop(reports, {FAR: far, "on the ground": on_ground}))
         gathered.batches += 1
         yield gathered
-
-
-def near_m(settings: ExtractionSettings) -> float:
-    """Every report within this distance of the sector is kept."""
-    return TOP_CLOSING_SPEED_MS * max(settings.look_ahead_s, 300)
 
 
 def admitted(table: pa.Table, settings: ExtractionSettings, intake: Intake, coverage: Coverage) -> pa.Table:
@@ -92,7 +87,7 @@ def admitted(table: pa.Table, settings: ExtractionSettings, intake: Intake, cove
     for limit, is_beyond, inside_s in ((settings.start, np.less, 0), (settings.end, np.greater_equal, -1e-3)):
         if limit and (beyond := is_beyond(reports["time_s"].to_numpy(), limit.timestamp())).any():
             coverage.reach(limit.timestamp() + inside_s)
-            reports = intake.drop(reports, {"outside start and end": beyond})
+            reports = intake.drop(reports, {OUTSIDE_SPAN: beyond})
     coverage.add(reports)
     return reports
 

@@ -1,13 +1,16 @@
 """The files inside compressed files and archives, streamed and never unpacked to disk, and the sheets of workbooks."""
 
 import bz2
+import io
 import lzma
 import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import inf
 from pathlib import Path
-from typing import IO, Any, NamedTuple, NoReturn, Self
+from typing import IO, Any, NamedTuple, NoReturn, Self, cast
 
 import pyarrow as pa
 from isal import igzip
@@ -15,19 +18,21 @@ from isal import igzip
 from sectorcast.base.errors import InputError
 from sectorcast.base.text import printable
 from sectorcast.io.faults import Damaged
-from sectorcast.io.streams import HEAD_BYTES, Metered, Parts, Source, Unpacked, naming_damage
+from sectorcast.io.small_files import SMALL_BYTES, SmallFile
+from sectorcast.io.streams import GZIP, HEAD_BYTES, Account, Parts, Source, Unpacked, naming_damage
 from sectorcast.io.workbooks import sheets
 
 MAX_NESTING = 5
 DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
-    b"\x1f\x8b": igzip.open,
+    GZIP: igzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": lambda stream: pa.CompressedInputStream(stream, "zstd"),
 }
 HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/)")
 
-OFFICE_TEXT = (".doc", ".docx", ".odt", ".pptx")  # packed as workbooks are
+# Documents that are packed as workbooks are, and what readsb keeps beside its traces.
+NOT_UNPACKED = (".doc", ".docx", ".odt", ".pptx", ".bin.ttf", "/acas.csv.gz", "/acas.json.gz")
 
 OnDamage = Callable[[Damaged], None]
 
@@ -37,6 +42,7 @@ class Member(NamedTuple):
     stream: Any
     expands: bool
     encoding: str
+    size: float = inf  # where the archive says
 
 
 def stop(error: Damaged) -> NoReturn:
@@ -44,30 +50,53 @@ def stop(error: Damaged) -> NoReturn:
 
 
 def unpack(parts: list[Path], name: str, encoding: str = "utf-8") -> Iterator[Source]:
-    return sources_in(Parts(parts), name, encoding, stop)
-
-
-def sources_in(file: Metered, name: str, encoding: str, on_damage: OnDamage) -> Iterator[Source]:
     """Each plain file or sheet within a file. One must be read before the next is asked for."""
+    account = Account(name)
+    found = Unpacker(encoding, stop, takes_small=False).within(Parts(parts, account), account)
+    return cast(Iterator[Source], found)
 
-    def within(name: str, raw: Metered | Unpacked, encoding: str, depth: int) -> Iterator[Source]:
+
+@dataclass(frozen=True)
+class Unpacker:
+    encoding: str
+    on_damage: OnDamage
+    takes_small: bool  # small members are given whole, to be `opened` if need be
+
+    def within(self, raw: io.RawIOBase, account: Account) -> Iterator[Source | SmallFile]:
+        return self._within(account.name, raw, self.encoding, account, 0)
+
+    def opened(self, file: SmallFile) -> Iterator[Source | SmallFile]:
+        return self._within(file.name, io.BytesIO(file.content), self.encoding, file.account, file.depth)
+
+    def _within(self, name: str, raw: Any, encoding: str, account: Account, depth: int) -> Iterator[Source | SmallFile]:
         if depth > MAX_NESTING:
             raise InputError(f"{name} is packed over {MAX_NESTING} layers deep. Unpack it and give the folder.")
         try:
-            source = Source.of(name, raw, encoding)
-            if (members := _members(source, file)) is None:
+            source = Source.of(name, raw, encoding, account.name)
+            if (members := _members(source, account)) is None:
                 yield source
             for member in members or ():
-                inner = Unpacked(member.name, member.stream, file if member.expands else None)
-                yield from within(member.name, inner, member.encoding, depth + 1)
+                if self.takes_small and member.size <= SMALL_BYTES:
+                    yield from self._whole(member, account, depth + 1)
+                else:
+                    inner = Unpacked(member.name, member.stream, account if member.expands else None)
+                    yield from self._within(member.name, inner, member.encoding, account, depth + 1)
         except Damaged as error:
-            on_damage(error)
+            self.on_damage(error)
 
-    return within(name, file, encoding, 0)
+    def _whole(self, member: Member, account: Account, depth: int) -> Iterator[SmallFile]:
+        try:
+            with naming_damage(member.name):
+                content = member.stream.read(SMALL_BYTES + 1)
+        except Damaged as error:
+            self.on_damage(error)
+        else:
+            account.expand(len(content) * member.expands)
+            yield SmallFile(member.name, content, account, depth)
 
 
-def _members(source: Source, account: Metered) -> Iterator[Member] | None:
-    if source.name.lower().endswith(OFFICE_TEXT):
+def _members(source: Source, account: Account) -> Iterator[Member] | None:
+    if source.name.lower().endswith(NOT_UNPACKED):
         return None
     if source.head[257:262] == b"ustar":
         return _tar_members(source)
@@ -102,10 +131,10 @@ def _tar_members(source: Source) -> Iterator[Member]:
     with naming_damage(source.name), tarfile.open(fileobj=source.stream, mode="r|", **options) as archive:
         while member := archive.next():
             if member.isfile() and not HIDDEN.search(member.name):
-                yield _member(source, member.name, archive.extractfile(member), member.issparse())
+                yield _member(source, member.name, archive.extractfile(member), member.issparse(), member.size)
 
 
-def _zip_members(source: Source, account: Metered) -> Iterator[Member]:
+def _zip_members(source: Source, account: Account) -> Iterator[Member]:
     with source.seekable() as file, naming_damage(source.name, NotImplementedError), zipfile.ZipFile(file) as archive:
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
             account.expand(sum(member.file_size for member in archive.infolist()))
@@ -121,7 +150,7 @@ def _zip_members(source: Source, account: Metered) -> Iterator[Member]:
                 raise InputError(
                     f"{source.name} has a password or an unusual compression. Unpack it and give the folder."
                 ) from None
-            yield _member(source, member.filename, stream, True)
+            yield _member(source, member.filename, stream, True, member.file_size)
 
 
 def _sheets(source: Source, file: IO[bytes]) -> Iterator[Member]:
@@ -129,5 +158,5 @@ def _sheets(source: Source, file: IO[bytes]) -> Iterator[Member]:
         yield _member(source, name, text, False)._replace(encoding="utf-8")
 
 
-def _member(source: Source, name: str, stream: Any, expands: bool) -> Member:
-    return Member(f"{source.name}/{printable(name.removeprefix('./'))}", stream, expands, source.encoding)
+def _member(source: Source, name: str, stream: Any, expands: bool, size: float = inf) -> Member:
+    return Member(f"{source.name}/{printable(name.removeprefix('./'))}", stream, expands, source.encoding, size)

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from sectorcast.airspace.sector import Sector
 from sectorcast.base.errors import InputError
 from sectorcast.base.settings import ExtractionSettings
 from sectorcast.io.frames import as_frame, read_frame
@@ -30,8 +31,8 @@ class Inputs:
             raise InputError(f"A {type(odd[0]).__name__} is not traffic. Give paths or pandas DataFrames.")
         self.files = list_files(map(os.fspath, paths))
 
-    def batches(self) -> list[Batch]:
-        """Each reads its reports when it is called."""
+    def batches(self, sector: Sector | None = None) -> list[Batch]:
+        """Each reads its reports when it is called. With a sector, distant traces are only skimmed."""
         groups: list[list[Path]] = []
         size = BATCH_BYTES
         for parts in join_parts(self.files).values():
@@ -40,4 +41,5 @@ class Inputs:
                 size = 0
             groups[-1] += parts
             size += sum(part.stat().st_size for part in parts)
-        return [partial(read_reports, files) for files in groups] + [partial(read_frame, one) for one in self.frames]
+        from_files = [partial(read_reports, files, sector=sector) for files in groups]
+        return from_files + [partial(read_frame, one) for one in self.frames]

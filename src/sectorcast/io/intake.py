@@ -11,7 +11,7 @@ import pyarrow as pa
 from sectorcast.base.text import printable
 from sectorcast.base.units import Flags
 
-LISTED = 100  # problems and files passed over that are named; the rest are counted
+LISTED = 100  # the files, problems and files passed over that are named; the rest are counted
 SHOWN = 10
 SITE = "{aircraft:,} aircraft held near latitude {latitude:.2f}, longitude {longitude:.2f} ({reports:,} reports)"
 
@@ -59,10 +59,13 @@ class Intake:
         self.passed_over += [reason] * (self.passed_over_count <= LISTED)
 
     def add_file(self, name: str, description: dict[str, Any], rows: int) -> None:
-        """The members of an archive share an entry for as long as they are alike."""
-        entry = {"name": name} | description
-        if not self.files or self.files[-1] | entry != self.files[-1]:
-            self.files.append(entry | {"members": 0, "rows": 0})
+        """Alike members of an archive share an entry. So do alike files, from `name` to `last`, once there are many."""
+        last = self.files[-1] if self.files else {}
+        is_same = name == last.get("last", last.get("name"))
+        if not (description.items() <= last.items() and (is_same or len(self.files) > LISTED)):
+            self.files.append({"name": name} | description | {"members": 0, "rows": 0})
+        elif not is_same:
+            last["last"] = name
         self.files[-1]["members"] += 1
         self.files[-1]["rows"] += rows
 

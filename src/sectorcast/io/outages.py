@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
+import numba
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -14,6 +15,7 @@ from sectorcast.base.units import HOUR_S, Flags, Floats
 SILENCE_S = 180
 LAST_HEARD_S = 30
 WITNESSES = 3
+STANDS_FOR = "stands_for"  # a column of thinned reports: how many each counts as
 STRAY_GAP_S, STRAY_REPORTS, STRAY_SHARE = 20 * HOUR_S, 3, 0.01
 HOUR_IN_NAME = re.compile(
     r"(?P<before>\D*)(?:(?P<year>\d{4})\D?(?P<month>\d\d)\D?(?P<day>\d\d)\D{0,6})?(?P<hour>[01]\d|2[0-3])(?:\D?00){0,2}"
@@ -36,6 +38,8 @@ class Coverage:
         ordered_s = np.sort(time_s) if (time_s[1:] < time_s[:-1]).any() else time_s
         firsts = np.r_[0, np.flatnonzero(np.diff(ordered_s) > SILENCE_S) + 1, len(time_s)]
         stretches = np.column_stack([ordered_s[firsts[:-1]], ordered_s[firsts[1:] - 1], np.diff(firsts)])
+        if STANDS_FOR in reports.column_names:
+            stretches[:, 2] = np.bincount(np.searchsorted(stretches[:, 1], time_s), reports[STANDS_FOR])
         last = np.flatnonzero(_near_an_end(time_s, stretches))
         self._stretches.append(stretches)
         aircraft = reports["aircraft"].take(last).cast(pa.string()).to_pandas()
@@ -115,6 +119,28 @@ class Coverage:
         heard = pd.concat(self._last_heard)
         self._last_heard = [heard[_near_an_end(heard["time_s"].to_numpy(), self._all())]]
         return self._last_heard[0]
+
+
+@numba.njit(cache=True, nogil=True)
+def shows_coverage(time_s: Floats, start_s: float, end_s: float) -> Flags:
+    """Which reports give the same stretches and witnesses as all do, alone or among any others.
+
+    That holds also once they are cut at `start_s` and `end_s`. The nearer they are to order of time, the fewer.
+    """
+
+    def follows(earlier_s: float, later_s: float) -> bool:
+        is_cut = earlier_s < start_s <= later_s or earlier_s < end_s <= later_s
+        return 0 <= later_s - earlier_s <= SILENCE_S and not is_cut
+
+    needed, stretch_end_s, kept_s = np.empty(len(time_s), np.bool_), np.inf, -np.inf
+    for row in range(len(time_s) - 1, -1, -1):
+        if row == len(time_s) - 1 or not follows(time_s[row], time_s[row + 1]):
+            stretch_end_s = time_s[row]
+        needed[row] = stretch_end_s - time_s[row] <= LAST_HEARD_S
+    for row in range(len(time_s)):
+        if needed[row] or not (follows(kept_s, time_s[row]) and follows(kept_s, time_s[row + 1])):
+            needed[row], kept_s = True, time_s[row]
+    return needed
 
 
 def _near_an_end(time_s: Floats, stretches_s: Floats) -> Flags:

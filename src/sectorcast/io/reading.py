@@ -20,7 +20,13 @@ from sectorcast.io.tables.timestamps import NOMINAL_DAY, TimeReader
 
 FREE_BAD_LINES = 3
 MAX_BAD_SHARE = 0.01
+SUFFIXES = re.compile(r"(\.[A-Za-z]\w*)+$")
 DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
+
+
+def flight_name(file_name: str) -> str:
+    """For a file that holds one flight and does not name it."""
+    return SUFFIXES.sub("", file_name)
 
 
 @dataclass
@@ -44,11 +50,6 @@ class Reading:
             decimal_mark=decimal_mark,
             day=settings.date or self._date_in_name() or NOMINAL_DAY,
         )
-
-    @property
-    def flight_name(self) -> str:
-        """For a file that holds one flight and does not name it."""
-        return re.sub(r"(\.[A-Za-z]\w*)+$", "", self.name)
 
     def bad_line(self, place: str, fault: str, suspect: bool = True) -> None:
         """`suspect` is false for a line that is understood, and so is no sign that the file is misread."""

@@ -16,14 +16,14 @@ SPLIT_PART = re.compile(
 
 def list_files(inputs: Iterable[str | Path]) -> list[Path]:
     """One part of a split archive brings the others with it."""
-    files: set[Path] = set()
+    files: set[str] = set()
     for given in inputs:
         named = [Path(given)] if Path(given).exists() else _matches(str(given))
         found = [file for path in named for file in _walk(path)]
         if not found:
             raise InputError(f"No file matches {given}. Give a file, a folder of files, or a glob.")
-        files.update(part.resolve() for file in found for part in _with_other_parts(file))
-    return sorted(files)
+        files.update(found)
+    return [Path(file) for file in sorted(files, key=lambda file: file.split(os.sep))]  # noqa: PTH206
 
 
 def join_parts(files: list[Path]) -> dict[Path, list[Path]]:
@@ -52,12 +52,17 @@ def _with_other_parts(path: Path) -> list[Path]:
     return [part for part in path.parent.glob(f"{glob.escape(match[1])}.*") if SPLIT_PART.match(part.name)]
 
 
-def _walk(path: Path, ours: Set[Path] = frozenset()) -> list[Path]:
-    """Without hidden files, and without sectorcast's own output."""
+def _walk(path: Path, ours: Set[Path] = frozenset()) -> list[str]:
+    """Real paths, without hidden files, and without sectorcast's own output."""
     if not path.is_dir():
         if not path.is_file():
             raise InputError(f"{path} is a pipe, a device or a broken link. Save the data to a file and give that.")
-        return [path]
+        return [str(part.resolve()) for part in _with_other_parts(path)]
     ours = ours | written_files(path)
-    entries = [entry for entry in path.iterdir() if not entry.name.startswith(".") and entry not in ours]
-    return [file for entry in entries for file in _walk(entry, ours)]
+    our_names, files = {file.name for file in ours if file.parent == path}, []
+    with os.scandir(path.resolve()) as entries:
+        for entry in entries:
+            if not entry.name.startswith(".") and entry.name not in our_names:
+                is_plain = entry.is_file(follow_symlinks=False) and not SPLIT_PART.match(entry.name)
+                files += [entry.path] if is_plain else _walk(path / entry.name, ours)
+    return files

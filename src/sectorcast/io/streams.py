@@ -24,6 +24,7 @@ from sectorcast.base.errors import InputError
 from sectorcast.io.faults import Damaged
 
 HEAD_BYTES = 2**16
+GZIP = b"\x1f\x8b"
 FREE_EXPANSION_BYTES = 100_000_000
 MAX_EXPANSION = 200
 UNPACKING_ERRORS: tuple[Any, ...] = (
@@ -55,11 +56,16 @@ class Source:
     stream: IO[bytes]
     head: bytes
     encoding: str
+    origin: str  # the name of the input that holds it
 
     @classmethod
-    def of(cls, name: str, raw: io.RawIOBase, encoding: str) -> Source:
+    def of(cls, name: str, raw: Any, encoding: str, origin: str) -> Source:
         stream = io.BufferedReader(raw, HEAD_BYTES)
-        return cls(name, stream, stream.peek(), encoding)
+        return cls(name, stream, stream.peek(), encoding, origin)
+
+    @classmethod
+    def of_text(cls, name: str, text: str) -> Source:
+        return cls.of(name, io.BytesIO(text.encode()), "utf-8", name)
 
     @cached_property
     def head_text(self) -> str:
@@ -104,20 +110,23 @@ class Source:
             yield copy
 
 
-class Metered(io.RawIOBase):
-    """An input, with the account of how far its contents have expanded."""
+@dataclass(slots=True)
+class Account:
+    """How far the contents of one input have expanded."""
 
-    def __init__(self, label: str) -> None:
-        self._label, self.read_bytes, self.expanded_bytes = label, 0, 0
+    name: str
+    read_bytes: int = 0
+    expanded_bytes: int = 0
 
-    def readable(self) -> bool:
-        return True
+    def read(self, count: int) -> int:
+        self.read_bytes += count
+        return count
 
     def expand(self, count: int) -> None:
         self.expanded_bytes += count
         if self.expanded_bytes > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self.read_bytes):
             raise InputError(
-                f"{self._label} expands past the limit of {MAX_EXPANSION} times its size, which surveillance "
+                f"{self.name} expands past the limit of {MAX_EXPANSION} times its size, which surveillance "
                 "data does not do. If you trust it, unpack it and give the folder."
             )
 
@@ -126,12 +135,14 @@ class StreamFailed(Exception):
     """Carries a stream's own error past the readers, which would blame a file within."""
 
 
-class Incoming(Metered):
+class Incoming(io.RawIOBase):
     """A stream that is read once, such as a download."""
 
-    def __init__(self, name: str, stream: io.RawIOBase) -> None:
-        super().__init__(name)
-        self._stream = stream
+    def __init__(self, stream: io.RawIOBase, account: Account) -> None:
+        self._stream, self._account = stream, account
+
+    def readable(self) -> bool:
+        return True
 
     def readinto(self, buffer: Any) -> int:
         view, filled = memoryview(buffer), 0
@@ -140,18 +151,19 @@ class Incoming(Metered):
                 filled += count
         except Exception as error:
             raise StreamFailed(error) from error
-        self.read_bytes += filled
-        return filled
+        return self._account.read(filled)
 
 
-class Parts(Metered):
+class Parts(io.RawIOBase):
     """Files read end to end."""
 
-    def __init__(self, paths: list[Path], on_read: Callable[[int], None] | None = None) -> None:
-        super().__init__(str(paths[0]))
-        self._paths, self._on_read = paths, on_read
+    def __init__(self, paths: list[Path], account: Account, on_read: Callable[[int], None] = lambda _: None) -> None:
+        self._paths, self._account, self._on_read = paths, account, on_read
         self._starts = [0, *accumulate(path.stat().st_size for path in paths)]
         self._position = 0
+
+    def readable(self) -> bool:
+        return True
 
     def seekable(self) -> bool:
         return True
@@ -173,16 +185,14 @@ class Parts(Metered):
             if not count:
                 raise InputError(f"{self._paths[part]} shrank while it was being read. Run again on a copy.")
             filled, self._position = filled + count, self._position + count
-        self.read_bytes += filled
-        if self._on_read:
-            self._on_read(filled)
+        self._on_read(self._account.read(filled))
         return filled
 
 
 class Unpacked(io.RawIOBase):
     """A decompressor or archive member whose failures carry its name. Its bytes are charged to `account`."""
 
-    def __init__(self, name: str, stream: Any, account: Metered | None) -> None:
+    def __init__(self, name: str, stream: Any, account: Account | None) -> None:
         self._name, self._stream, self._account = name, stream, account
 
     def readable(self) -> bool:

@@ -5,11 +5,18 @@ import pandas as pd
 import pyarrow as pa
 
 from sectorcast.airspace.sector import Sector
+from sectorcast.base.settings import ExtractionSettings
 from sectorcast.io.names import alphabetical
 
 UPSTREAM = "upstream"  # a folder within the stored reports
 UPSTREAM_M, INBOUND_DEG = 1_000_000, 35
 THINNED_TO_S = 60
+TOP_CLOSING_SPEED_MS = 170_000 / 300
+
+
+def near_m(settings: ExtractionSettings) -> float:
+    """Every report within this distance of the sector is kept."""
+    return TOP_CLOSING_SPEED_MS * max(settings.look_ahead_s, 300)
 
 
 def inbound(reports: pa.Table, sector: Sector) -> pa.Table:

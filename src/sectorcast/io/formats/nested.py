@@ -1,10 +1,12 @@
 """The reader of every JSON layout. msgspec decodes and checks only the fields that the layout declares."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
 from itertools import chain
 from operator import attrgetter, getitem
+from types import GenericAlias
 from typing import Any
 
 import msgspec
@@ -18,8 +20,8 @@ from sectorcast.io.formats.layout import IDENTITY, LABELS, Nested, Roles
 from sectorcast.io.formats.reporter import Reporter, interpret
 from sectorcast.io.formats.shapes import TIMES, shapes_of
 from sectorcast.io.names import as_names
-from sectorcast.io.reading import Reading
-from sectorcast.io.streams import Source
+from sectorcast.io.reading import Reading, flight_name
+from sectorcast.io.streams import HEAD_BYTES, Source
 from sectorcast.io.tables.cells import among, column_of, floats, numbers
 from sectorcast.io.tables.json_values import BadValue, json_values
 from sectorcast.io.tables.timestamps import TimeReader, from_unix
@@ -38,32 +40,52 @@ class NestedReader:
         self._groups: list[list[Any]] = []  # the records of each holder
         self._flights: list[str] = []
         self._waiting = 0
-        self._clock = TimeReader("The time")
+        self._latest: Reading | None = None
+        self._signature = [re.compile(pattern) for pattern in layout.signature.split()]
+        self._decoder = msgspec.json.Decoder(self._document | GenericAlias(list, self._document), strict=False)
 
     def read(self, source: Source, reading: Reading) -> Iterator[pa.Table]:
         """Some of the file's reports may come only with those of a later file, or from `rest`."""
-        count, self._clock = 0, reading.time_reader(f"{source.name}: the time")
+        count = 0
         for values in json_values(source, self._document):
             if not isinstance(values[0], msgspec.Struct):
                 checked = (self._checked(value, number, reading) for number, value in enumerate(values, count + 1))
                 documents = [document for document in checked if document is not None]
             else:
                 documents = values
-            holders = self._holders_in(documents, lambda value, key: getattr(value, f"at_{key}"))
-            groups = [getattr(one, f"at_{self._way[-1]}") or [] for one in holders] if self._way else [documents]
-            if self._layout.one_flight:
-                numbers_in_file = range(count + 1, count + 1 + len(groups))
-                self._flights += [reading.flight_name + f" {number}" * (number > 1) for number in numbers_in_file]
-            self._holders += holders if self._way else [None]
-            self._groups += groups
-            count, rows = count + len(values), sum(map(len, groups))
-            reading.rows, self._waiting = reading.rows + rows, self._waiting + rows + len(groups)
-            if self._waiting >= BATCH_RECORDS:
-                yield from self._reports()
+            yield from self._add(documents, count, reading)
+            count += len(values)
         if reading.bad_lines and not reading.rows:
             raise Damaged(f"{source.name} is not a valid {self._layout.name} ({reading.first_fault}). Fetch it again.")
         reading.limit_bad_lines(reading.rows + reading.bad_lines)
         reading.describe(self._layout.name, self._layout.units)
+
+    def decoded(self, text: str) -> list[Any]:
+        """The documents of a file that is one faultless value of this layout; else none."""
+        if not self._way or not all(pattern.search(text, 0, HEAD_BYTES) for pattern in self._signature):
+            return []
+        try:
+            value = self._decoder.decode(text)
+        except msgspec.DecodeError, RecursionError:
+            return []
+        return value if type(value) is list else [value]
+
+    def read_decoded(self, documents: list[Any], reading: Reading) -> Iterator[pa.Table]:
+        reading.describe(self._layout.name, self._layout.units)
+        return self._add(documents, 0, reading)
+
+    def _add(self, documents: list[Any], values_before: int, reading: Reading) -> Iterator[pa.Table]:
+        holders = self._holders_in(documents, lambda value, key: getattr(value, f"at_{key}"))
+        groups = [getattr(one, f"at_{self._way[-1]}") or [] for one in holders] if self._way else [documents]
+        if self._layout.one_flight:
+            numbers_in_file = range(values_before + 1, values_before + 1 + len(groups))
+            self._flights += [flight_name(reading.name) + f" {number}" * (number > 1) for number in numbers_in_file]
+        self._holders += holders if self._way else [None]
+        self._groups += groups
+        rows, self._latest = sum(map(len, groups)), reading
+        reading.rows, self._waiting = reading.rows + rows, self._waiting + rows + len(groups)
+        if self._waiting >= BATCH_RECORDS:
+            yield from self._reports()
 
     def rest(self) -> Iterator[pa.Table]:
         yield from self._reports()
@@ -105,15 +127,16 @@ class NestedReader:
     def _reports(self) -> Iterator[pa.Table]:
         holders, groups, flights = self._holders, self._groups, self._flights
         self._holders, self._groups, self._flights, self._waiting = [], [], [], 0
-        if not (records := list(chain.from_iterable(groups))):
+        if not (records := list(chain.from_iterable(groups))) or not self._latest:
             return
+        clock = self._latest.time_reader(f"{self._latest.name}: the time")
         owner = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         roles: Roles = {"document": owner, "ground": np.zeros(len(records), dtype=bool)}
         found = {"^": holders, "": records}
         for role, paths in self._layout.columns.items():
             options = []
             for path in paths.split("|"):
-                column = _column(_at(path, found), self._kinds[role], self._clock if role in TIMES else None)
+                column = _column(_at(path, found), self._kinds[role], clock if role in TIMES else None)
                 options.append(column.take(owner) if path[0] == "^" else column)
             if role == "altitude":
                 roles["ground"] = roles["ground"] | np.any([np.isneginf(column) for column in options], axis=0)

@@ -37,13 +37,17 @@ class Steps(NamedTuple):
 
 
 class Sample:
-    """The first rows of a table, with `values` for each role in the file's own units."""
+    """The first rows of a table, with `values` for each role in the file's own units.
 
-    def __init__(self, roles: dict[str, Any]) -> None:
-        given = {role: roles[role][:SAMPLE_ROWS] for role in (*IDENTITY, "ground") if role in roles}
-        self.values: dict[str, Floats] = {role: roles[role][:SAMPLE_ROWS] for role in MEASURED if role in roles}
+    Given the `flight` of each row, it has all the rows, and takes each flight for an aircraft.
+    """
+
+    def __init__(self, roles: dict[str, Any], flight: Ints | None = None) -> None:
+        rows = SAMPLE_ROWS if flight is None else len(flight)
+        given = {role: roles[role][:rows] for role in (*IDENTITY, "ground") if role in roles}
+        self.values: dict[str, Floats] = {role: roles[role][:rows] for role in MEASURED if role in roles}
         self.names = with_identity(pa.table(given))["aircraft"].combine_chunks()
-        self.aircraft = self.names.indices.fill_null(-1).to_numpy().astype(np.int64)
+        self.aircraft = self.names.indices.fill_null(-1).to_numpy().astype(np.int64) if flight is None else flight
         # Flights that truly share an address, or a placeholder, are told apart by their other names.
         self.has_address = says(given, "address", ADDRESS) & (self.aircraft >= 0)
         for role in given.keys() & IDENTITY[1:] if self.has_address.any() else ():
@@ -76,9 +80,24 @@ def check_plausible(name: str, sample: Sample) -> None:
     _check_identity(name, sample, steps)
 
 
+def may_be_implausible(sample: Sample) -> Ints:
+    """At least the aircraft that `check_plausible` would refuse, if each were alone."""
+    steps = sample.steps(sample.placed)
+    odd_steps = np.bincount(sample.aircraft[steps.rows[_is_simultaneous(steps) | _leaps(steps)]])
+    return np.r_[np.flatnonzero(odd_steps >= LEAST_LEGS), sample.aircraft[np.abs(sample.values["latitude"]) > 90]]
+
+
+def _is_simultaneous(steps: Steps) -> Flags:
+    return (steps.elapsed_s == 0) & (steps.moved_m > 100)
+
+
+def _leaps(steps: Steps) -> Flags:
+    return steps.moved_m > 2 * (TOP_SPEED_MS * steps.elapsed_s + POSITION_SLACK_M) + FEEDS_APART_M
+
+
 def _check_clock(name: str, sample: Sample, steps: Steps) -> None:
     def is_split(steps: Steps) -> bool:
-        simultaneous = (steps.elapsed_s == 0) & (steps.moved_m > 100)
+        simultaneous = _is_simultaneous(steps)
         return simultaneous.sum() >= LEAST_LEGS and simultaneous.mean() > 0.3
 
     # A second feed with another clock repeats positions, to within some 100 m.
@@ -94,13 +113,10 @@ def _check_clock(name: str, sample: Sample, steps: Steps) -> None:
 
 
 def _check_identity(name: str, sample: Sample, steps: Steps) -> None:
-    def leaps(steps: Steps) -> Flags:
-        return steps.moved_m > 2 * (TOP_SPEED_MS * steps.elapsed_s + POSITION_SLACK_M) + FEEDS_APART_M
-
-    too_far = leaps(steps)
+    too_far = _leaps(steps)
     for lag in range(2, SHARING + 1) if too_far.any() else ():
         further = sample.steps(sample.placed, lag)
-        too_far &= ~np.isin(steps.rows, further.rows[~leaps(further) & sample.has_address[further.rows]])
+        too_far &= ~np.isin(steps.rows, further.rows[~_leaps(further) & sample.has_address[further.rows]])
     if too_far.sum() >= 2 * LEAST_LEGS and too_far.mean() > 0.5:
         raise InputError(
             f"{name}: {quoted(sample.names[steps.rows[too_far][0]].as_py())} and others leap further than any "

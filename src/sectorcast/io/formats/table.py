@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 
 from sectorcast.base.text import quoted
 from sectorcast.base.threads import one_ahead
+from sectorcast.base.units import Ints
 from sectorcast.io.formats.layout import IDENTITY, LABELS, Roles, only
 from sectorcast.io.formats.mapping import Mapping, map_columns
 from sectorcast.io.formats.plausibility import Sample, check_plausible
 from sectorcast.io.formats.reporter import Reporter, interpret
 from sectorcast.io.formats.unit_evidence import settle_units
 from sectorcast.io.names import as_names
-from sectorcast.io.reading import Reading
+from sectorcast.io.reading import Reading, flight_name
 from sectorcast.io.tables.cells import OTHER_MARK, Parsed, among, is_text, numbers, simplified
 from sectorcast.io.tables.table import Chunk, Table
 
@@ -29,7 +30,7 @@ HAS_DATE = re.compile(r"\d{4}|\d[/-]\d|[a-zA-Z]{3}")
 
 def read_table(table: Table, reading: Reading) -> Iterator[pa.Table]:
     mapping = map_columns(table, reading.settings)
-    rows, units, reporter = _Rows(table, mapping, reading), mapping.units, Reporter(mapping.layout)
+    rows, units, reporter = Rows(table, mapping, reading), mapping.units, Reporter(mapping.layout)
     with one_ahead(table.chunks(list(dict.fromkeys(mapping.columns.values())))) as chunks:
         for number, chunk in enumerate(chunks):
             roles = rows.parse(chunk)
@@ -42,7 +43,7 @@ def read_table(table: Table, reading: Reading) -> Iterator[pa.Table]:
     reading.describe(mapping.layout.name, units, rows.times, mapping.columns)
 
 
-class _Rows:
+class Rows:
     """Turns the chunks of one table into an array for each role."""
 
     def __init__(self, table: Table, mapping: Mapping, reading: Reading) -> None:
@@ -55,7 +56,8 @@ class _Rows:
         self.times = self._clocks.get("position_time") or self._clocks["time"]
         self._marks = {role: table.decimal_marks.get(name, ".") for role, name in mapping.columns.items()}
 
-    def parse(self, chunk: Chunk) -> Roles:
+    def parse(self, chunk: Chunk, **carried: Ints) -> Roles:
+        """`carried` are arrays that lose the same rows as the roles do."""
         columns = self._mapping.columns.items()
         cells = {role: (as_names if role in NAMED else simplified)(chunk.cells[name]) for role, name in columns}
         if "date" in cells and "time" in cells:
@@ -75,9 +77,9 @@ class _Rows:
 
         roles: Roles = {role: values for role, (values, _) in parsed.items()}
         roles |= {role: self._numbers(role, cells[role]).values for role in OPTIONAL if role in cells}
-        roles |= {role: cells[role] for role in NAMED if role in cells} | {"ground": ground}
+        roles |= {role: cells[role] for role in NAMED if role in cells} | {"ground": ground} | carried
         if self._mapping.layout.one_flight:
-            roles |= self._only_flight(cells, len(ground))
+            roles = with_flights(roles, [flight_name(self._reading.name)], np.zeros(len(ground), dtype=int))
         interpret(roles, self._mapping.layout)
 
         faults = {role: (cells[role], unreadable) for role, (_, unreadable) in parsed.items()}
@@ -100,16 +102,18 @@ class _Rows:
             return numbers(pc.replace_substring(column, ",", "."))  # degrees have no thousands
         return numbers(column, mark, self._where(role))
 
-    def _only_flight(self, cells: dict[str, pa.Array], length: int) -> dict[str, pa.Array]:
-        """The file's first callsign stands for all its rows, and its name where it has none."""
-        callsigns = (
-            pc.utf8_trim_whitespace(cells["callsign"].cast(pa.string())).to_pylist() if "callsign" in cells else []
-        )
-        names = {"callsign": next(filter(None, callsigns), None), "flight_id": self._reading.flight_name}
-        return {role: pa.repeat(pa.scalar(name, pa.string()), length) for role, name in names.items()}
-
     def _where(self, role: str) -> str:
         return f"{self._table.name}: column {quoted(self._mapping.columns.get(role, role))}"
+
+
+def with_flights(roles: Roles, names: list[str], flight: Ints) -> Roles:
+    """A flight's first callsign stands for all its rows, and its name where it has none."""
+    callsigns = pc.utf8_trim_whitespace(roles.get("callsign", pa.nulls(len(flight))).cast(pa.string()))
+    given = np.flatnonzero(pc.not_equal(callsigns, "").fill_null(False))
+    first = np.full(len(names), -1)
+    first[flight[given[::-1]]] = given[::-1]
+    named = {"callsign": callsigns.take(pa.array(first, mask=first < 0)), "flight_id": pa.array(names)}
+    return roles | {role: as_names(column).take(flight) for role, column in named.items()}
 
 
 def _with_date(dates: pa.Array, clocks: pa.Array) -> pa.Array:

@@ -4,9 +4,9 @@ import numpy as np
 
 from sectorcast.base.errors import InputError
 from sectorcast.base.text import quoted
-from sectorcast.base.units import FACTORS, M_PER_FT, MS_PER_KT, Floats
+from sectorcast.base.units import FACTORS, M_PER_FT, MS_PER_KT, Flags, Floats, Ints
 from sectorcast.io.formats.mapping import Mapping
-from sectorcast.io.formats.plausibility import LEAST_LEGS, Sample
+from sectorcast.io.formats.plausibility import LEAST_LEGS, Sample, Steps
 from sectorcast.io.reading import Reading
 
 ALTITUDE_STEP_FT = 25
@@ -17,16 +17,14 @@ JET_SPEED_KT = 380
 CLEAR_CLIMB_FPM = 500
 LEG_S = 30
 AGREEMENT = {"speed": 0.05, "climb": 0.4}  # well under the gap between any two units
+AGREEING_SHARE = 0.7
 
 
 def settle_units(sample: Sample, mapping: Mapping, reading: Reading) -> dict[str, str]:
     """The unit of each quantity that can be used."""
     values = sample.values
-    moving = sample.first_of_each(sample.placed, values["latitude"], values["longitude"])
-    legs = sample.steps(sample.first_of_each(moving, np.floor(values["time"] / LEG_S)))
-    legs = legs.where((legs.elapsed_s >= LEG_S / 2) & (legs.elapsed_s <= 300) & (legs.moved_m > 20 * legs.elapsed_s))
+    legs, flown_kt = _legs(sample)
     reported = {role: column[legs.rows] for role, column in values.items()}
-    flown_kt = legs.moved_m / legs.elapsed_s / MS_PER_KT
     shown = {"altitude": _altitude_unit(values["altitude"], reported["altitude"][flown_kt > JET_SPEED_KT])}
     shown["speed"] = _measured_unit("speed", reported, flown_kt)
     if altitude_unit := shown["altitude"] or mapping.units.get("altitude"):
@@ -45,6 +43,34 @@ def settle_units(sample: Sample, mapping: Mapping, reading: Reading) -> dict[str
             else:
                 reading.intake.note(f"Nothing shows the unit of {column}, so it was not used. Set {quantity}_unit.")
     return units
+
+
+def may_have_other_units(sample: Sample, units: dict[str, str]) -> Ints:
+    """At least the aircraft whose altitude or speed would deny these units, each alone. Rows are by aircraft."""
+    (legs, flown_kt), aircraft, altitudes = _legs(sample), sample.aircraft, sample.values["altitude"]
+    flier, doubted = aircraft[legs.rows], []
+    ratios = _ratios(flown_kt, sample.values["speed"][legs.rows])
+    counts = np.bincount(flier, ~np.isnan(ratios))
+    for unit in FACTORS["speed"].keys() - {units["speed"]}:
+        agreeing = np.bincount(flier, _agrees("speed", unit, ratios))
+        doubted += np.flatnonzero((counts >= LEAST_LEGS) & (agreeing >= AGREEING_SHARE * counts)).tolist()
+    # Whole steps that go above the highest flight level can only be feet.
+    is_unclear = np.bincount(aircraft, altitudes >= HIGHEST_FL) == 0
+    is_unclear[aircraft[np.fmod(altitudes, ALTITUDE_STEP_FT) > 0]] = True
+    for one in np.flatnonzero(is_unclear) if units["altitude"] == "ft" else np.unique(aircraft):
+        rows, its_legs = (slice(*np.searchsorted(owner, [one, one + 1])) for owner in (aircraft, flier))
+        at_jet_speed = altitudes[legs.rows[its_legs][flown_kt[its_legs] > JET_SPEED_KT]]
+        doubted += [one] * (_altitude_unit(altitudes[rows], at_jet_speed) not in (None, units["altitude"]))
+    return np.array(doubted, dtype=int)
+
+
+def _legs(sample: Sample) -> tuple[Steps, Floats]:
+    """Steps that are long enough to show a speed, and that speed."""
+    values = sample.values
+    moving = sample.first_of_each(sample.placed, values["latitude"], values["longitude"])
+    legs = sample.steps(sample.first_of_each(moving, np.floor(values["time"] / LEG_S)))
+    legs = legs.where((legs.elapsed_s >= LEG_S / 2) & (legs.elapsed_s <= 300) & (legs.moved_m > 20 * legs.elapsed_s))
+    return legs, legs.moved_m / legs.elapsed_s / MS_PER_KT
 
 
 def _refuse_doubts(name: str, mapping: Mapping, shown: dict[str, str | None]) -> None:
@@ -73,12 +99,20 @@ def _measured_unit(quantity: str, reported: dict[str, Floats], flown: Floats) ->
     """The unit in which most of the reported values agree with what the aircraft flew."""
     if quantity not in reported:
         return None
-    ratios = flown / np.where(reported[quantity] != 0, reported[quantity], np.nan)
+    ratios = _ratios(flown, reported[quantity])
     ratios = ratios[~np.isnan(ratios)]
-    for unit, factor in FACTORS[quantity].items():
-        if len(ratios) >= LEAST_LEGS and (np.abs(ratios / factor - 1) < AGREEMENT[quantity]).mean() > 0.7:
+    for unit in FACTORS[quantity]:
+        if len(ratios) >= LEAST_LEGS and _agrees(quantity, unit, ratios).mean() > AGREEING_SHARE:
             return unit
     return None
+
+
+def _ratios(flown: Floats, reported: Floats) -> Floats:
+    return flown / np.where(reported != 0, reported, np.nan)
+
+
+def _agrees(quantity: str, unit: str, ratios: Floats) -> Flags:
+    return np.abs(ratios / FACTORS[quantity][unit] - 1) < AGREEMENT[quantity]
 
 
 def _altitude_unit(altitudes: Floats, at_jet_speed: Floats) -> str | None:

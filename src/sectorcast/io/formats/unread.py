@@ -13,21 +13,28 @@ from sectorcast.io.tables.parquet import is_parquet
 
 SO6_LINE = re.compile(r"\s*(\S+ ){4}\d{6} \d{6} \d+ \d+ \d \S+ \d{6} \d{6}( \S+){8}")
 SHAPES = re.compile(r'"(features|geometry|shapes)"\s*:\s*[\[{]|"type"\s*:\s*"(Multi)?(Polygon|LineString)"')
+DOCUMENT = "a document, not traffic. Give surveillance files"
 BY_NAME = {
-    r"\.bin\.ttf$": "a readsb heatmap, whose times are too rough for separation. Use the traces beside it",
-    r"(^|/)acas\.(csv|json)(\.gz)?$": "readsb's list of collision alerts. Use the traces beside it",
-    r"(^|/)(readme|licen[cs]e|sources)[^/]*$"
-    r"|\.(md|pdf|html?|png|jpe?g|toml|ipynb|py|sh|licen[cs]e|docx?|odt|pptx|ini)$": (
-        "a document, not traffic. Give surveillance files"
-    ),
+    re.compile(r"\.bin\.ttf$"): "a readsb heatmap, whose times are too rough for separation. Use the traces beside it",
+    re.compile(r"^acas\.(csv|json)(\.gz)?$"): "readsb's list of collision alerts. Use the traces beside it",
+    re.compile(r"^(readme|licen[cs]e|sources)"): DOCUMENT,
+    re.compile(r"\.(md|pdf|html?|png|jpe?g|toml|ipynb|py|sh|licen[cs]e|docx?|odt|pptx|ini)$"): DOCUMENT,
 }
 IS_SECTOR = "airspace, not traffic. Give it as the sector or the routes"
 
 
-def refuse_unread(source: Source) -> None:
+def named_as_unread(name: str) -> str:
+    """What a file is, if its name shows that it is not traffic."""
+    last = name.rpartition("/")[2].lower()
     for pattern, what in BY_NAME.items():
-        if re.search(pattern, source.name, re.IGNORECASE):
-            raise NotTraffic(f"{source.name} is {what}.")
+        if pattern.search(last):
+            return what
+    return ""
+
+
+def refuse_unread(source: Source) -> None:
+    if what := named_as_unread(source.name):
+        raise NotTraffic(f"{source.name} is {what}.")
     if is_airways(source.head):
         raise NotTraffic(f"{source.name} is {IS_SECTOR}.")
     if is_parquet(source):
