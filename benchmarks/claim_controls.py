@@ -13,6 +13,7 @@ from sectorcast.papers import claims
 from sectorcast.papers.chaos import cases, holdout
 from sectorcast.papers.lstm.effects import CLAIMED_STEADINESS, SPREAD, spread_cut
 from sectorcast.papers.lstm.protocol import PAPER_COUNT, run_experiment, under_both_losses
+from sectorcast.papers.lstm.trials import Trials
 from sectorcast.papers.weighing import weigh
 
 GRID = {"lstm_units": [20], "lstm_batch_sizes": [120]}  # with all three learning rates
@@ -63,7 +64,7 @@ def density(seeds):
     rng = np.random.default_rng(seeds[0])
 
     def runs(trials, spread):
-        return pd.DataFrame({"time": 0, "trial": range(trials), "actual": 0, "mean": rng.normal(10, spread, trials)})
+        return Trials(pd.RangeIndex(1), np.zeros(1), *[rng.normal(10, spread, (trials, 1))] * 2)
 
     def way(trials, spread):
         ours = runs(trials, spread)

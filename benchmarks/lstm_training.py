@@ -22,16 +22,19 @@ fits += [(columns, 30, 300, 0.001, seed) for columns in (1, 4, 2, 2, 2) for seed
 
 
 def ours(columns, units, batch_size, learning_rate, seed):
-    training = network.network(units, (1, columns)).train(
+    training = network.train(
         data[columns],
         actual,
+        units=units,
         batch_size=batch_size,
         learning_rate=learning_rate,
         epochs=task.lstm_epochs,
         seed=seed,
         loss="mae",
+        reported_every=task.lstm_epochs,
     )
-    return float(list(training)[-1][1])
+    ((weights, _),) = training
+    return np.abs(network.predict(weights, data[columns]) - actual).mean()
 
 
 def keras_fit(columns, units, batch_size, learning_rate, seed):

@@ -13,24 +13,29 @@ from sectorcast.forecast.task import Task
 from sectorcast.stats.lags import MAX_ORDER, best_order, lag_matrix
 
 
-@pytest.mark.parametrize(("look_back", "loss", "distinct"), [(1, "mae", 100), (3, "mse", 100), (1, "mae", 7)])
-def test_fast_training_matches_keras_fit(look_back, loss, distinct):
+@pytest.mark.parametrize(
+    ("look_back", "loss", "distinct", "batch_size"),
+    [(1, "mae", 100, 32), (3, "mse", 100, 70), (1, "mae", 7, 32), (100, "mse", 7, 30)],
+)
+def test_fast_training_matches_keras_fit(look_back, loss, distinct, batch_size):
     rng = np.random.default_rng(0)
     inputs, actual = rng.normal(size=(100, look_back, 2)), rng.poisson(1, 100).astype(float)
     inputs = inputs[np.arange(100) % distinct]
-    fast = network.network(5, inputs.shape[1:])
-    epochs = list(fast.train(inputs, actual, batch_size=32, learning_rate=0.01, epochs=6, seed=3, loss=loss))
+    settings = {"units": 5, "batch_size": batch_size, "learning_rate": 0.01, "epochs": 6, "seed": 3, "loss": loss}
+    epochs = list(network.train(inputs, actual, **settings))
 
     model = network.build_keras(5, inputs.shape[1:])
-    model.set_weights(fast.initial_weights(3))
+    model.set_weights(network.initial_weights(5, 2, seed=3))
     model.compile(network.keras.optimizers.Adam(0.01), loss)
     losses = [
-        model.fit(inputs[order], actual[order], batch_size=32, shuffle=False, verbose=0).history["loss"][0]
+        model.fit(inputs[order], actual[order], batch_size, shuffle=False, verbose=0).history["loss"][0]
         for order in network.epoch_orders(100, 6, seed=3)
     ]
     assert losses[-1] < losses[0]
-    np.testing.assert_allclose([float(loss) for _, loss in epochs], losses, atol=1e-6)
-    np.testing.assert_allclose(fast.predict(epochs[-1][0], inputs), model.predict(inputs, verbose=0)[:, 0], atol=1e-5)
+    np.testing.assert_allclose([loss for _, loss in epochs], losses, atol=1e-6)
+    ((at_once, _),) = network.train(inputs, actual, **settings, reported_every=6)
+    for weights in (epochs[-1][0], at_once):
+        np.testing.assert_allclose(network.predict(weights, inputs), model.predict(inputs, verbose=0)[:, 0], atol=1e-5)
 
 
 def test_autoregression_equals_statsmodels_autoreg():

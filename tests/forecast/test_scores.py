@@ -5,7 +5,7 @@ from counts import autoregressive
 from scipy import stats
 
 from sectorcast.forecast.distribution import CountLaw
-from sectorcast.forecast.scores import diebold_mariano, forecast_table, mean_scores
+from sectorcast.forecast.scores import diebold_mariano, forecast_columns, mean_scores
 
 
 def test_count_law_and_scores_match_references():
@@ -14,7 +14,7 @@ def test_count_law_and_scores_match_references():
     actual = rng.negative_binomial(2, 2 / (2 + mean)).astype(float)
     law = CountLaw.fit(mean, actual)
     size, chance = 1 / law.dispersion, 1 / (1 + law.dispersion * mean)
-    table = forecast_table(law.forecast(mean), actual)
+    table = pd.DataFrame(forecast_columns(law.forecast(mean), actual))
     (scores,) = mean_scores(table.assign(model="law"), ["model"]).itertuples()
 
     assert law.dispersion == pytest.approx(0.5, abs=0.04)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from sectorcast.forecast.distribution import CountLaw, add_chances
-from sectorcast.forecast.scores import forecast_table
+from sectorcast.forecast.scores import forecast_columns
 from sectorcast.forecast.skill import against_best, scores_with_intervals
 
 
@@ -23,7 +23,7 @@ def test_adding_chances_equals_enumerating_outcomes():
 
 def test_hit_and_false_alarm_rates():
     actual = np.tile([0.0, 0, 0, 0, 1, 2], 10)
-    table = forecast_table(CountLaw(1e-7).forecast(np.tile([2, 0.1, 0.1, 0.1, 2, 0.1], 10)), actual)
+    table = pd.DataFrame(forecast_columns(CountLaw(1e-7).forecast(np.tile([2, 0.1, 0.1, 0.1, 2, 0.1], 10)), actual))
     scores = scores_with_intervals(table, 50, 1).set_index("score")
     assert scores.loc[["hit_rate", "false_alarm_rate"], "value"].tolist() == [0.5, 0.25]
     assert scores["value"].between(scores["low"], scores["high"]).all()
@@ -35,7 +35,7 @@ def test_each_error_is_set_against_its_own_best_rival():
     actual = rng.poisson(mean).astype(float)
     means = {"ours": mean, "near": mean * 0.5 + 0.4, "far": mean * 0 + 3}
     tables = [
-        forecast_table(CountLaw(1e-7).forecast(value), actual).assign(model=name) for name, value in means.items()
+        pd.DataFrame(forecast_columns(CountLaw(1e-7).forecast(value), actual)).assign(model=name) for name, value in means.items()
     ]
     rmse = against_best(pd.concat(tables), "ours", ["near", "far"], 200, 1).set_index("score").loc["rmse"]
     assert rmse["best_rival"] == "near"

@@ -15,7 +15,8 @@ from sectorcast.forecast.task import Task
 from sectorcast.papers import claims
 from sectorcast.papers.claim import INCONCLUSIVE, NOT_SUPPORTED, SUPPORTED
 from sectorcast.papers.lstm.effects import level_variance
-from sectorcast.papers.lstm.protocol import INPUT_SETS, PAPER_COUNT, BothLosses, run_experiment, under_both_losses
+from sectorcast.papers.lstm.protocol import INPUT_SETS, PAPER_COUNT, BothLosses, Run, run_experiment, under_both_losses
+from sectorcast.papers.lstm.trials import Trials
 
 SPLIT = split_series(traffic_series(2000).rename(columns={"conflicts": PAPER_COUNT}), Task(target=PAPER_COUNT), "5:2")
 RUNS = [("lstm", inputs, "5:2") for inputs in INPUT_SETS]
@@ -26,16 +27,19 @@ RUNS += [("lstm", "counts alone", at) for at in ("4:3", "6:1")] + [
 
 def made(better=(), steadier=(), periods=1500, trials=4, spread=0.01):
     """Every run misses the intensity by noise of its own, and by less if its model, inputs or split is `better`."""
-    rng, tables = np.random.default_rng(0), []
+    rng, runs = np.random.default_rng(0), {"absolute": {}, "squared": {}}
     intensity = rng.uniform(10, 30, periods)
-    common = {"time": np.tile(np.arange(periods), trials), "trial": np.repeat(np.arange(trials) + 1, periods)}
-    common |= {"actual": np.tile(rng.poisson(intensity), trials), "horizon": 1}
-    for loss, run in product(("absolute", "squared"), sorted(RUNS, key=lambda run: run[2])):
+    actual = rng.poisson(intensity)
+    for loss, run in product(runs, sorted(RUNS, key=lambda run: run[2])):
         size = (1 if set(run) & set(better) else 3) * rng.normal(1, spread / (4 if run[1] in steadier else 1), trials)
-        mean = (intensity + size[:, None] * rng.normal(size=periods)).ravel()
-        labels = dict(zip(("model", "inputs", "split"), run, strict=True))
-        tables.append(pd.DataFrame(common | labels | {"trained_on": loss, "mean": mean}))
-    return BothLosses(pd.concat(tables, ignore_index=True), SPLIT, days=1)
+        mean = intensity + size[:, None] * rng.normal(size=periods)
+        runs[loss][Run(PAPER_COUNT, run[2], *run[:2])] = Trials(pd.RangeIndex(periods), actual, mean, mean)
+    return BothLosses(runs, SPLIT, days=1)
+
+
+def changed(both, change):
+    runs = {loss: {run: change(run, trials) for run, trials in own.items()} for loss, own in both.runs.items()}
+    return replace(both, runs=runs)
 
 
 ERROR_CLAIMS = [
@@ -72,10 +76,12 @@ def test_a_claim_about_stability(claim, hero, rival):
 
 
 def test_a_win_by_saying_zero_is_called_that():
-    both = made()
-    actual = np.random.default_rng(1).poisson(0.1, 1500)[both.forecasts["time"]]
-    mean = np.where(both.forecasts["model"] == "lstm", 0, 0.1)
-    found = claims.lstm_wins.judge(replace(both, forecasts=both.forecasts.assign(actual=actual, mean=mean)))
+    actual = np.random.default_rng(1).poisson(0.1, 1500)
+
+    def rare(run, trials):
+        return replace(trials, actual=actual, mean=np.full_like(trials.mean, 0 if run.model == "lstm" else 0.1))
+
+    found = claims.lstm_wins.judge(changed(made(), rare))
     assert (found.verdict, "shows no skill" in found.this_data) == (SUPPORTED, True)
     assert "no skill" not in claims.lstm_wins.judge(made(better=["lstm"])).this_data
 
@@ -83,7 +89,7 @@ def test_a_win_by_saying_zero_is_called_that():
 def test_a_test_part_without_events_decides_nothing():
     both = made(periods=30)
     with pytest.raises(NotAnalysable, match="Only 0 of the test periods"):
-        claims.parameters_cut_error.judge(replace(both, forecasts=both.forecasts.assign(actual=0)))
+        claims.parameters_cut_error.judge(changed(both, lambda _, trials: replace(trials, actual=np.zeros(30))))
 
 
 def test_the_luck_of_a_useless_input_matches_refitting():
@@ -111,5 +117,8 @@ def test_real_networks_find_that_volume_helps_and_either_loss_may_come_first():
     assert [claim.judge(both).verdict for claim in (claims.parameters_cut_error, claims.volume_helps_most)] == [
         SUPPORTED
     ] * 2
-    assert both.forecasts.groupby("trained_on")["mean"].mean().nunique() == 2
-    pd.testing.assert_frame_equal(under("mse").forecasts, both.forecasts)
+    assert both.lstm("absolute").mean.mean() != both.lstm("squared").mean.mean()
+    for loss, runs in under("mse").runs.items():
+        assert list(runs) == list(both.runs[loss])
+        for run, trials in runs.items():
+            np.testing.assert_array_equal(trials.mean, both.runs[loss][run].mean)

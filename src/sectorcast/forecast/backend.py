@@ -6,22 +6,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sectorcast.base.errors import SectorcastError
+from sectorcast.io.datasets import cache_folder
 
 VARIABLE, BACKEND = "KERAS_BACKEND", "jax"
 
 
 @contextmanager
 def keras_on_jax() -> Iterator[None]:
-    """Inside, a first import of Keras takes JAX. Afterwards the environment is as it was."""
-    before = os.environ.get(VARIABLE)
-    os.environ[VARIABLE] = BACKEND
+    """Inside, a first import of Keras takes JAX, and a first import of JAX keeps what it compiles in our cache.
+
+    Processes that are started inside do the same. Afterwards the environment is as it was.
+    """
+    keeping = {
+        "JAX_COMPILATION_CACHE_DIR": str(cache_folder() / "jax"),
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+    }
+    added = {name: value for name, value in keeping.items() if name not in os.environ} | {VARIABLE: BACKEND}
+    before = {name: os.environ[name] for name in added if name in os.environ}
+    os.environ.update(added)
     try:
         yield
     finally:
-        if before is None:
-            del os.environ[VARIABLE]
-        else:
-            os.environ[VARIABLE] = before
+        for name in added:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def require_no_other_backend() -> None:

@@ -12,11 +12,12 @@ from sectorcast.base.progress import progress
 from sectorcast.forecast.aircraft.models import NamingModel
 from sectorcast.forecast.aircraft.pair_scores import score_pairs
 from sectorcast.forecast.aircraft.question import VOLUME
+from sectorcast.forecast.chaotic import Combination
 from sectorcast.forecast.checking import fitted_forecast
 from sectorcast.forecast.choosing import by_name, fresh
 from sectorcast.forecast.model import Model
 from sectorcast.forecast.registry import MODELS
-from sectorcast.forecast.scores import forecast_table, mean_scores
+from sectorcast.forecast.scores import forecast_columns, mean_scores
 from sectorcast.forecast.skill import against_baseline
 from sectorcast.forecast.split import Split, rolling_origins, split_series
 from sectorcast.forecast.task import Task
@@ -98,13 +99,17 @@ def backtest(source: Source, task: Task, at: str = "5:2", names: Any = tuple(MOD
     tables, named = defaultdict[str, list[pd.DataFrame]](list), defaultdict[str, list[pd.DataFrame]](list)
     models, skipped = dict[str, Model](), dict[str, str]()
     for split in rolling_origins(source, task, at, origins):
+        fitted: list[Model] = []
         for name in progress([name for name in chosen if name not in skipped], "Fitting"):
             model = fresh(name, chosen[name], task)
+            if isinstance(model, Combination):
+                model.at_hand = tuple(fitted)
             try:
                 tables[name].append(fit_and_forecast(name, model, split))
             except NotAnalysable as reason:
                 skipped[name] = str(reason)
                 continue
+            fitted.append(model)
             models.setdefault(name, model)
             if isinstance(model, NamingModel):
                 named[name].append(model.pairs)
@@ -118,5 +123,5 @@ def backtest(source: Source, task: Task, at: str = "5:2", names: Any = tuple(MOD
 def fit_and_forecast(name: str, model: Model, split: Split) -> pd.DataFrame:
     """The model's rows of `forecasts.csv`."""
     forecast = fitted_forecast(name, model, split.training, split.training_actual, split.test)
-    labels = pd.DataFrame({"time": split.test_times, "model": name, "horizon": split.test.horizon})
-    return labels.join(forecast_table(forecast, split.test_actual))
+    labels = {"time": split.test_times, "model": name, "horizon": split.test.horizon}
+    return pd.DataFrame(labels | forecast_columns(forecast, split.test_actual))

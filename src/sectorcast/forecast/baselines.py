@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import PoissonRegressor
 from sklearn.pipeline import make_pipeline
@@ -66,10 +65,12 @@ class Autoregression(PointModel):
     """Least squares on the last known counts, straight to the horizon, with the order chosen by BIC."""
 
     def learn(self, moments: Moments, actual: Floats) -> None:
+        from statsmodels.regression.linear_model import OLS  # slow to import, and no other model needs it
+
         self.level = actual.mean()
         self.order = best_order(actual, lambda order: self._lags(moments, order))
-        design = sm.add_constant(self._lags(moments, self.order), has_constant="add")
-        self.coefficients = sm.OLS(actual, design, missing="drop").fit().params
+        design = np.column_stack([np.ones(len(moments)), self._lags(moments, self.order)])
+        self.coefficients = OLS(actual, design, missing="drop").fit().params
 
     def point(self, moments: Moments) -> Floats:
         lags = np.nan_to_num(self._lags(moments, self.order), nan=self.level)

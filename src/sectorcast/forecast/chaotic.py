@@ -1,5 +1,6 @@
 """Forecasts from a reconstructed phase space: the chaos paper's, and the two it leaves as future work."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from sectorcast.chaos.series import evenly
 from sectorcast.chaos.wolf import wolf_forecast
 from sectorcast.forecast.baselines import Autoregression, CountGlm, TimeOfDay
 from sectorcast.forecast.distribution import CountLaw
-from sectorcast.forecast.model import PointModel, RememberingModel, validation_split
+from sectorcast.forecast.model import Model, PointModel, RememberingModel, validation_split
 from sectorcast.forecast.moments import Moments
 from sectorcast.forecast.scores import point_errors
 
@@ -116,10 +117,16 @@ MEMBERS: dict[str, type[PointModel]] = {
 class Combination(PointModel):
     """A weighted mean of the MEMBERS that the data supports, with the weights that did best on a held-out tail."""
 
+    at_hand: Sequence[Model] = ()  # already fitted for this task to the same moments, so they need not be again
+
     def learn(self, moments: Moments, actual: Floats) -> None:
         head, tail = validation_split(len(moments))
-        forecasts, self.members = {}, {}
+        fitted: dict[type, RememberingModel] = {type(model): model for model in self.at_hand if isinstance(model, RememberingModel)}
+        forecasts, self.members = {}, dict[str, PointModel]()
         for name, kind in MEMBERS.items():
+            if ready := fitted.get(kind):
+                forecasts[name], self.members[name] = ready.held_out, ready
+                continue
             with suppress(NotAnalysable):
                 member = kind(self.task)
                 member.learn(moments.take(head), actual[head])

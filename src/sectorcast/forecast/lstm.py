@@ -1,12 +1,13 @@
 """The LSTM paper's model."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sectorcast.base.units import Floats
-from sectorcast.forecast.model import TunedModel
+from sectorcast.forecast.model import TunedModel, validation_split
 from sectorcast.forecast.moments import Moments
 
 
@@ -25,27 +26,27 @@ class Lstm(TunedModel):
         return {"mae": "mae", "mse": "rmse"}[self.task.lstm_loss]
 
     def regress(self, inputs: Floats, actual: Floats) -> None:
-        from sectorcast.forecast.network import network  # Keras takes seconds to import
-
-        task, settings = self.task, dict(self.settings)
-        self.network = network(settings.pop("units"), inputs.shape[1:])
-        self.scale = float(np.sqrt(np.mean(actual**2))) or 1.0
-        settings |= {"epochs": task.lstm_epochs, "seed": task.seed, "loss": task.lstm_loss}
-        self.epochs = list(self.network.train(inputs, actual / self.scale, **settings))
+        ((self.weights, _),) = self._training(inputs, actual, self.task.lstm_epochs)
 
     def evaluate(self, inputs: Floats) -> Floats:
-        return self.network.predict(self.epochs[-1][0], inputs) * self.scale
+        from sectorcast.forecast import network
+
+        return network.predict(self.weights, inputs) * self.scale
 
     def loss_curves(self, moments: Moments, actual: Floats) -> pd.DataFrame:
-        """The loss by epoch, in the units of the count: in training, and on the given held-out moments."""
-        power = {"mae": 1, "mse": 2}[self.task.lstm_loss]
+        """Train on the head of the moments, and give the loss there and on their tail by epoch, in the count's unit."""
+        head, tail = validation_split(len(moments))
+        power, curves = {"mae": 1, "mse": 2}[self.task.lstm_loss], []
+        self.prepare(moments.take(head), actual[head])
         inputs = self.inputs(moments)
-        curves = [
-            {
-                "epoch": epoch,
-                "training": float(loss) * self.scale**power,
-                "validation": np.mean(np.abs(self.network.predict(weights, inputs) * self.scale - actual) ** power),
-            }
-            for epoch, (weights, loss) in enumerate(self.epochs, start=1)
-        ]
+        for epoch, (self.weights, loss) in enumerate(self._training(inputs[head], actual[head], 1), start=1):
+            validation = np.mean(np.abs(self.evaluate(inputs[tail]) - actual[tail]) ** power)
+            curves.append({"epoch": epoch, "training": loss * self.scale**power, "validation": validation})
         return pd.DataFrame(curves)
+
+    def _training(self, inputs: Floats, actual: Floats, reported_every: int) -> Iterator[tuple[Any, float]]:
+        from sectorcast.forecast import network  # Keras takes seconds to import
+
+        task, self.scale = self.task, float(np.sqrt(np.mean(actual**2))) or 1.0
+        fixed: dict[str, Any] = {"epochs": task.lstm_epochs, "seed": task.seed, "loss": task.lstm_loss}
+        return network.train(inputs, actual / self.scale, **self.settings, **fixed, reported_every=reported_every)

@@ -1,13 +1,12 @@
 """The interface that every model shares."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from sectorcast.base.threads import thread_pool
@@ -97,7 +96,8 @@ class RememberingModel(PointModel):
     def fit(self, moments: Moments, actual: Floats) -> None:
         head, tail = validation_split(len(moments))
         self.learn(moments.take(head), actual[head].copy())
-        self.law = CountLaw.fit(self.expected(moments.take(tail)), actual[tail])
+        self.held_out = self.expected(moments.take(tail))
+        self.law = CountLaw.fit(self.held_out, actual[tail])
         self.learn(moments, actual)
 
 
@@ -123,13 +123,13 @@ class TunedModel(PointModel):
     def evaluate(self, inputs: Floats) -> Floats: ...
 
     def learn(self, moments: Moments, actual: Floats) -> None:
-        self.settings = self._search(moments, actual) if self.given is None else self.given
-        windows = self.windows(moments)
-        # A covariate with no value, such as the velocity of an empty sky, takes its training mean.
-        self.scaler = make_pipeline(StandardScaler(), SimpleImputer(keep_empty_features=True))
-        with np.errstate(invalid="ignore"):
-            self.scaler.fit(windows.reshape(-1, windows.shape[-1]))
+        self.prepare(moments, actual)
         self.regress(self.inputs(moments), actual)
+
+    def prepare(self, moments: Moments, actual: Floats) -> None:
+        """Choose the settings, and the scale of the inputs."""
+        self.settings = self._search(moments, actual) if self.given is None else self.given
+        self._fit_scaler(moments)
 
     def point(self, moments: Moments) -> Floats:
         return self.evaluate(self.inputs(moments))
@@ -138,17 +138,25 @@ class TunedModel(PointModel):
         return moments.recent([self.task.target, *self.task.covariates], self.task.look_back)
 
     def inputs(self, moments: Moments) -> Floats:
+        """A covariate with no value, such as the velocity of an empty sky, takes its training mean."""
+        return np.nan_to_num((self.windows(moments) - self.scaler.mean_) / self.scaler.scale_)
+
+    def _fit_scaler(self, moments: Moments) -> None:
         windows = self.windows(moments)
-        return self.scaler.transform(windows.reshape(-1, windows.shape[-1])).reshape(windows.shape)
+        with np.errstate(invalid="ignore"):
+            self.scaler = StandardScaler().fit(windows.reshape(-1, windows.shape[-1]))
 
     def _search(self, moments: Moments, actual: Floats) -> dict[str, Any]:
         """Fit each point of the grid to the head of the training part, and keep the least error on its tail."""
         head, tail = validation_split(len(moments))
+        self._fit_scaler(moments.take(head))
+        inputs = self.inputs(moments)
 
         def score(settings: dict[str, Any]) -> dict[str, Any]:
-            candidate = type(self)(self.task, settings)
-            candidate.learn(moments.take(head), actual[head])
-            return settings | point_errors(actual[tail], candidate.expected(moments.take(tail)))
+            candidate = copy(self)
+            candidate.settings = settings
+            candidate.regress(inputs[head], actual[head])
+            return settings | point_errors(actual[tail], np.maximum(candidate.evaluate(inputs[tail]), 0))
 
         grid = self.grid()
         points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]

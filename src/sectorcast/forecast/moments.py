@@ -37,7 +37,8 @@ class Moments:
 
     def recent(self, columns: str | Sequence[str], length: int) -> Floats:
         """The last `length` known periods, oldest first, as (moment, period, column); NaN where missing."""
-        values = self._series[[columns] if isinstance(columns, str) else list(columns)].to_numpy(float)
+        names = [columns] if isinstance(columns, str) else columns
+        values = np.column_stack([self._series[name].to_numpy(float) for name in names])
         return lagged(values, self.rows - self.horizon, np.arange(length)[::-1])
 
     def with_columns(self, columns: pd.DataFrame) -> Self:

@@ -8,6 +8,8 @@ from sectorcast.base.units import Floats
 from sectorcast.forecast.distribution import Forecast
 from sectorcast.stats.long_run import variance_of_mean
 
+Columns = pd.DataFrame | dict[str, Floats]
+
 
 def point_errors(actual: Floats, point: Floats) -> dict[str, float]:
     """MAE and RMSE of one number (the LSTM paper's Eq. 13 and 14)."""
@@ -16,39 +18,43 @@ def point_errors(actual: Floats, point: Floats) -> dict[str, float]:
 
 
 def summary_table(forecast: Forecast) -> pd.DataFrame:
-    columns = {
+    return pd.DataFrame(_summary(forecast))
+
+
+def _summary(forecast: Forecast) -> dict[str, Floats]:
+    return {
         "mean": forecast.mean,
         "median": forecast.median,
         "q05": forecast.quantile(0.05),
         "q95": forecast.quantile(0.95),
         "p_any": 1 - forecast.cdf[:, 0],
     }
-    return pd.DataFrame(columns)
 
 
-def forecast_table(forecast: Forecast, actual: Floats) -> pd.DataFrame:
-    """One row a period, with all that scoring needs."""
-    table = pd.DataFrame({"actual": actual}).join(summary_table(forecast))
-    return table.assign(crps=forecast.crps(actual), mass_in_90=forecast.mass_between(actual, 0.05, 0.95))
+def forecast_columns(forecast: Forecast, actual: Floats) -> dict[str, Floats]:
+    """A value for each period, of all that scoring needs."""
+    scored = {"crps": forecast.crps(actual), "mass_in_90": forecast.mass_between(actual, 0.05, 0.95)}
+    return {"actual": actual} | _summary(forecast) | scored
 
 
-def losses(forecasts: pd.DataFrame) -> pd.DataFrame:
-    """Each period's part in each score. MAE judges the median and RMSE the mean, as each rewards."""
-    actual, width = forecasts["actual"], forecasts["q95"] - forecasts["q05"]
-    columns = {
-        "mae": (actual - forecasts["median"]).abs(),
-        "mse": (actual - forecasts["mean"]) ** 2,
-        "mae_of_mean": (actual - forecasts["mean"]).abs(),
-        "crps": forecasts["crps"],
-        "coverage_90": actual.between(forecasts["q05"], forecasts["q95"]).astype(float).where(width.notna()),
-        "mass_in_90": forecasts["mass_in_90"],
-        "width_90": width,
-    }
-    return pd.DataFrame(columns)
+def point_losses(actual: Floats, mean: Floats, median: Floats) -> dict[str, Floats]:
+    """MAE judges the median and RMSE the mean, as each rewards."""
+    return {"mae": np.abs(actual - median), "mse": (actual - mean) ** 2, "mae_of_mean": np.abs(actual - mean)}
+
+
+def losses(forecasts: Columns) -> dict[str, Floats]:
+    """Each period's part in each score."""
+    actual, mean, median, low, high, crps, mass = (
+        np.asarray(forecasts[name], float) for name in ("actual", "mean", "median", "q05", "q95", "crps", "mass_in_90")
+    )
+    covered = np.where(np.isnan(high - low), np.nan, (low <= actual) & (actual <= high))
+    of_spread = {"crps": crps, "coverage_90": covered, "mass_in_90": mass, "width_90": high - low}
+    return point_losses(actual, mean, median) | of_spread
 
 
 def mean_scores(forecasts: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    groups = losses(forecasts).groupby([forecasts[name] for name in by], sort=False, dropna=False)
+    each = pd.DataFrame(losses(forecasts), forecasts.index, copy=False)
+    groups = each.groupby([forecasts[name] for name in by], sort=False, dropna=False)
     scores = groups.mean().rename(columns={"mse": "rmse"})
     scores["rmse"] **= 0.5
     scores.insert(0, "periods", groups.size())

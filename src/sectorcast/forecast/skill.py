@@ -59,11 +59,11 @@ def reliability(forecasts: pd.DataFrame) -> pd.DataFrame:
 
 def _parts(forecasts: pd.DataFrame) -> Floats:
     """Each score is a sum over periods, divided by another: the two, as (part, period, score)."""
-    happened, alarm = forecasts["actual"] > 0, forecasts["p_any"] >= ALARM_FROM
-    above = losses(forecasts).rename(columns={"mse": "rmse"})
-    above = above.assign(hit_rate=alarm & happened, false_alarm_rate=alarm & ~happened)[SCORES]
-    below = pd.DataFrame(1, above.index, SCORES).assign(hit_rate=happened, false_alarm_rate=~happened)
-    return np.stack([above.to_numpy(float), below.to_numpy(float)])
+    happened, alarm = forecasts["actual"].to_numpy() > 0, forecasts["p_any"].to_numpy() >= ALARM_FROM
+    each, among = losses(forecasts), {"hit_rate": happened, "false_alarm_rate": ~happened}
+    above = each | {"rmse": each["mse"]} | {name: alarm & periods for name, periods in among.items()}
+    below = dict.fromkeys(SCORES, np.ones(len(forecasts))) | among
+    return np.stack([np.column_stack([part[name] for name in SCORES]) for part in (above, below)])
 
 
 def _scores(sums: Floats) -> Floats:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-import pandas as pd
+import numpy as np
 
 from sectorcast.base.errors import NotAnalysable
 from sectorcast.papers.claim import Finding
 from sectorcast.papers.lstm.effects import ERROR, SPREAD, error_cut, level_variance, spread_cut
-from sectorcast.papers.lstm.protocol import ALL_THREE, COUNTS_ALONE, INPUT_SETS, BothLosses
+from sectorcast.papers.lstm.protocol import ALL_THREE, COUNTS_ALONE, INPUT_SETS, PAPER_COUNT, BothLosses, Run
+from sectorcast.papers.lstm.trials import Trials
 from sectorcast.papers.weighing import Effect, weigh
 
 Ways = dict[str, list[Effect]]
@@ -21,19 +22,16 @@ NO_SKILL_SHARE = 0.03  # a smaller lead over always zero is pointed out
 def lstm_wins(both: BothLosses) -> Finding:
     """Each loss is judged by the error that it minimises. On a rare count, saying zero would win on MAE too."""
 
-    def effects(loss: str, table: pd.DataFrame) -> Iterable[Effect]:
-        runs = _by("model", table[(table["split"] == both.main_split) & (table["inputs"] == COUNTS_ALONE)])
+    def effects(loss: str) -> Iterable[Effect]:
         metric = "MAE" if loss == "absolute" else "RMSE"
         for model, name in RIVALS.items():
-            if model not in runs:
+            if (run := Run(PAPER_COUNT, both.main_split, model)) not in both.runs[loss]:
                 raise NotAnalysable(f"This data cannot support {name}, so the LSTM has nothing to beat.")
-            yield error_cut(f"{metric} against {name}", runs["lstm"], runs[model], metric)
+            yield error_cut(f"{metric} against {name}", both.lstm(loss), both.runs[loss][run], metric)
 
     found = _weigh_errors(both, _each_loss(both, effects))
-    lstm = both.forecasts.query(
-        "model == 'lstm' and trained_on == 'absolute' and inputs == @COUNTS_ALONE and split == @both.main_split"
-    )
-    mae, of_zero = (lstm["mean"] - lstm["actual"]).abs().mean(), lstm["actual"].mean()
+    lstm = both.lstm("absolute")
+    mae, of_zero = lstm.errors(1).mean(), lstm.actual.mean()
     if mae < (1 - NO_SKILL_SHARE) * of_zero:
         return found
     caveat = f"A win on MAE shows no skill here: always forecasting zero scores {of_zero:.3g}, and the LSTM {mae:.3g}."
@@ -42,14 +40,14 @@ def lstm_wins(both: BothLosses) -> Finding:
 
 def more_data_helps(both: BothLosses) -> Finding:
     """The paper states this claim in squared error."""
-    first, *later = both.forecasts["split"].unique()
+    first, *later = both.splits
     if not later:
         raise NotAnalysable("Only one split is usable, so there is no longer training to compare.")
 
-    def effects(_: str, table: pd.DataFrame) -> Iterable[Effect]:
-        runs = _by("split", table.query("model == 'lstm' and inputs == @COUNTS_ALONE"))
-        _require_events(runs[later[-1]])
-        yield error_cut(f"RMSE at {later[-1]} against {first}", runs[later[-1]], runs[first], "RMSE")
+    def effects(loss: str) -> Iterable[Effect]:
+        longest, shortest = (both.lstm(loss, split=at) for at in (later[-1], first))
+        _require_events(longest)
+        yield error_cut(f"RMSE at {later[-1]} against {first}", longest, shortest, "RMSE")
 
     return _weigh_errors(both, _each_loss(both, effects))
 
@@ -75,8 +73,8 @@ def _weigh_errors(both: BothLosses, ways: Ways) -> Finding:
 
 
 def _error_cuts(both: BothLosses, inputs: str, rivals: list[str]) -> Ways:
-    def effects(loss: str, table: pd.DataFrame) -> Iterable[Effect]:
-        runs = _by_inputs(both, table)
+    def effects(loss: str) -> Iterable[Effect]:
+        runs = _by_inputs(both, loss)
         for rival in rivals:
             # Only a forecast of the mean follows the level of the training counts.
             luck = level_variance(both.split, INPUT_SETS[inputs], INPUT_SETS[rival]) if loss == "squared" else 0
@@ -86,20 +84,20 @@ def _error_cuts(both: BothLosses, inputs: str, rivals: list[str]) -> Ways:
 
 
 def _spread_cuts(both: BothLosses, inputs: str, rivals: list[str]) -> Ways:
-    def effects(_: str, table: pd.DataFrame) -> Iterable[Effect]:
-        runs = _by_inputs(both, table)
+    def effects(loss: str) -> Iterable[Effect]:
+        runs = _by_inputs(both, loss)
         return (spread_cut(f"spread with {inputs} against {rival}", runs[inputs], runs[rival]) for rival in rivals)
 
     return _each_loss(both, effects)
 
 
-def _each_loss(both: BothLosses, effects: Callable[[str, pd.DataFrame], Iterable[Effect]]) -> Ways:
+def _each_loss(both: BothLosses, effects: Callable[[str], Iterable[Effect]]) -> Ways:
     """A loss under which nothing can be measured is left out, unless that leaves none."""
-    _require_events(both.forecasts[both.forecasts["split"] == both.main_split])
+    _require_events(both.lstm("absolute"))
     ways, reasons = {}, []
-    for loss, table in _by("trained_on", both.forecasts).items():
+    for loss in both.runs:
         try:
-            ways[f"trained on {loss} loss"] = list(effects(loss, table))
+            ways[f"trained on {loss} loss"] = list(effects(loss))
         except NotAnalysable as reason:
             reasons.append(reason)
     if not ways:
@@ -107,17 +105,13 @@ def _each_loss(both: BothLosses, effects: Callable[[str, pd.DataFrame], Iterable
     return ways
 
 
-def _require_events(runs: pd.DataFrame) -> None:
-    if (busy := runs.loc[runs["actual"] > 0, "time"].nunique()) < LEAST_EVENT_PERIODS:
+def _require_events(trials: Trials) -> None:
+    if (busy := np.count_nonzero(trials.actual)) < LEAST_EVENT_PERIODS:
         raise NotAnalysable(
             f"Only {busy} of the test periods hold one of the paper's conflicts, and {LEAST_EVENT_PERIODS} are needed "
             "to compare forecasts."
         )
 
 
-def _by_inputs(both: BothLosses, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    return _by("inputs", table[(table["model"] == "lstm") & (table["split"] == both.main_split)])
-
-
-def _by(column: str, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    return dict(iter(table.groupby(column, sort=False)))
+def _by_inputs(both: BothLosses, loss: str) -> dict[str, Trials]:
+    return {inputs: both.lstm(loss, inputs) for inputs in INPUT_SETS}

@@ -10,6 +10,7 @@ from sectorcast.base.errors import NotAnalysable
 from sectorcast.base.units import Floats
 from sectorcast.forecast.split import Split
 from sectorcast.papers.lstm.protocol import PAPER_COUNT
+from sectorcast.papers.lstm.trials import Trials, seed_variance
 from sectorcast.papers.weighing import Effect, Scale
 from sectorcast.stats.long_run import variance_of_mean, with_further_variance
 
@@ -21,29 +22,30 @@ ERROR = Scale("change in error", "%", 1, lambda cut: -100 * cut)
 SPREAD = Scale.of_log_ratio("change in spread over trials")
 
 
-def error_cut(name: str, ours: pd.DataFrame, theirs: pd.DataFrame, metric: str, level_variance: float = 0) -> Effect:
+def error_cut(name: str, ours: Trials, theirs: Trials, metric: str, level_variance: float = 0) -> Effect:
     """The share of their error that ours saves, on the periods that both forecast, by the Diebold-Mariano test.
 
     Its variance is that over periods plus that over trials. For MAE, `level_variance` adds what chance in the training
     data does to the difference in level between the two forecasts.
     """
     power = POWERS[metric]
-    new, old = _losses(ours, power).align(_losses(theirs, power), "inner", axis=0)
-    new_error, old_error = (loss.to_numpy().mean() ** (1 / power) for loss in (new, old))
+    start = max(ours.times[0], theirs.times[0])
+    new, old = (trials.since(start).errors(power) for trials in (ours, theirs))
+    new_error, old_error = (loss.mean() ** (1 / power) for loss in (new, old))
     if not old_error:
         raise NotAnalysable("A rival makes no error in the test part, so there is none to cut.")
-    variance, degrees = variance_of_mean((old.mean(axis=1) - new.mean(axis=1)).to_numpy(), ours["horizon"].iloc[0])
+    variance, degrees = variance_of_mean(old.mean(axis=0) - new.mean(axis=0), ours.horizon)
     if power == 1:
-        variance += level_variance * np.sign(theirs["mean"] - theirs["actual"]).mean() ** 2
-    luck = sum(loss.mean().sem() ** 2 for loss in (new, old) if loss.shape[1] > 1)
-    variance, degrees = with_further_variance(variance, degrees, luck, max(new.shape[1] - 1, 1))
+        variance += level_variance * np.sign(theirs.mean - theirs.actual).mean() ** 2
+    luck = seed_variance(new) + seed_variance(old)
+    variance, degrees = with_further_variance(variance, degrees, luck, max(len(new) - 1, 1))
     error = np.sqrt(variance) / (old_error * (old_error + new_error) ** (power - 1))
     return Effect(name, 1 - new_error / old_error, error, CLAIMED_CUT, degrees, luck / variance if variance else 0)
 
 
-def spread_cut(name: str, ours: pd.DataFrame, theirs: pd.DataFrame) -> Effect:
+def spread_cut(name: str, ours: Trials, theirs: Trials) -> Effect:
     """The log ratio of the MAE's standard deviations over trials, with an error that allows for heavy tails."""
-    new, old = (_losses(runs, 1).mean().to_numpy() for runs in (ours, theirs))
+    new, old = (runs.errors(1).mean(axis=1) for runs in (ours, theirs))
     if min(new.std(), old.std()) <= 1e-9 * old.mean():
         raise NotAnalysable("The LSTM's MAE is the same in every trial, so its spreads have no ratio.")
     trials, heaviness = len(new), max(stats.kurtosis(np.append(stats.zscore(new), stats.zscore(old)), bias=False), 0)
@@ -75,9 +77,3 @@ def _designs(split: Split, covariates: Sequence[str]) -> list[Floats]:
         ((part - training.mean()) / training.std().replace(0, np.nan)).fillna(0).assign(constant=1).to_numpy()
         for part in (training, test)
     ]
-
-
-def _losses(runs: pd.DataFrame, power: int) -> pd.DataFrame:
-    """As (period, trial), of the model's own output."""
-    losses = runs.assign(loss=(runs["actual"] - runs["mean"]).abs() ** power)
-    return losses.pivot(index="time", columns="trial", values="loss")

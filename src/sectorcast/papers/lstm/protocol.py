@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import pandas as pd
 
 from sectorcast.base.measures import TRAFFIC
 from sectorcast.base.tables import stack
 from sectorcast.base.threads import thread_pool
-from sectorcast.forecast.backtest import Backtest, fit_and_forecast
+from sectorcast.forecast.backtest import Backtest
+from sectorcast.forecast.checking import fitted_forecast
 from sectorcast.forecast.lstm import Lstm
-from sectorcast.forecast.model import TunedModel, validation_split
+from sectorcast.forecast.model import TunedModel
 from sectorcast.forecast.registry import PAPER_MODELS
+from sectorcast.forecast.scores import Columns, forecast_columns
 from sectorcast.forecast.split import Split
+from sectorcast.papers.lstm.trials import Trials
 
 PAPER_COUNT = "paper_conflicts"
 LOSSES = {"mae": "absolute", "mse": "squared"}
@@ -21,11 +25,20 @@ COUNTS_ALONE, ALL_THREE = "counts alone", "all three"
 INPUT_SETS = {COUNTS_ALONE: (), ALL_THREE: TRAFFIC} | {name: (name,) for name in TRAFFIC}
 
 
+class Run(NamedTuple):
+    """Only the LSTM has more than one set of inputs, and more than one trial."""
+
+    target: str
+    split: str
+    model: str
+    inputs: str = COUNTS_ALONE
+
+
 @dataclass(frozen=True)
 class Experiment:
     """Every table has `target` and `split` columns."""
 
-    forecasts: pd.DataFrame  # also by `model`, `inputs` and `trial`; only the LSTM has more than one of the last two
+    runs: dict[Run, Trials]
     grid: pd.DataFrame  # each point of the LSTM's grid, scored on the tail of the training part
     chosen: pd.DataFrame  # the settings that each tuned model chose
     curves: pd.DataFrame  # the LSTM's loss by trial and epoch, for the main split
@@ -35,7 +48,7 @@ class Experiment:
 def run_experiment(backtests: Mapping[tuple[str, str], Backtest], trials: int) -> Experiment:
     """Each backtest, by target and split, has tuned the LSTM on counts alone. Every trial reuses those settings."""
     main_split = middle(at for _, at in backtests)
-    forecasts, grids, chosen, curves = {}, {}, {}, {}
+    runs, grids, chosen, curves = {}, {}, {}, {}
     for case, result in backtests.items():
         tuned = {
             name: model
@@ -44,28 +57,38 @@ def run_experiment(backtests: Mapping[tuple[str, str], Backtest], trials: int) -
         }
         grids[case] = tuned["lstm"].search
         chosen[case] = pd.DataFrame({"model": list(tuned), "settings": [_in_words(model) for model in tuned.values()]})
-        rivals = result.forecasts[result.forecasts["model"] != "lstm"].assign(inputs=COUNTS_ALONE, trial=1)
-        forecasts[case] = pd.concat([rivals, _trials(tuned["lstm"], result.split, trials)])
+        split = result.split
+        for name, table in result.forecasts.groupby("model", sort=False):
+            if name != "lstm":
+                runs[Run(*case, name)] = Trials.of([table], split.test_times, split.test_actual, split.test.horizon)
+        runs |= {Run(*case, "lstm", inputs): _trials(tuned["lstm"], split, trials, inputs) for inputs in INPUT_SETS}
         if case[1] == main_split:
             curves[case] = _loss_curves(tuned["lstm"], result.split, trials)
-    return Experiment(_stack(forecasts), _stack(grids), _stack(chosen), _stack(curves), main_split)
+    return Experiment(runs, _stack(grids), _stack(chosen), _stack(curves), main_split)
 
 
 @dataclass(frozen=True)
 class BothLosses:
     """What the paper's claims about forecasts are judged on."""
 
-    forecasts: pd.DataFrame  # of the paper's count, also by `trained_on`, with the splits in time order
+    runs: dict[str, dict[Run, Trials]]  # of the paper's count, by training loss, with the splits in time order
     split: Split  # the middle one
     days: float  # the length of the study
 
     @property
+    def splits(self) -> list[str]:
+        return list(dict.fromkeys(run.split for runs in self.runs.values() for run in runs))
+
+    @property
     def main_split(self) -> str:
-        return middle(self.forecasts["split"].unique())
+        return middle(self.splits)
 
     @property
     def trials(self) -> int:
-        return int(self.forecasts["trial"].max())
+        return max(len(trials) for runs in self.runs.values() for trials in runs.values())
+
+    def lstm(self, loss: str, inputs: str = COUNTS_ALONE, split: str | None = None) -> Trials:
+        return self.runs[loss][Run(PAPER_COUNT, split or self.main_split, "lstm", inputs)]
 
 
 def under_both_losses(experiment: Experiment, backtests: Mapping[tuple[str, str], Backtest], days: float) -> BothLosses:
@@ -75,17 +98,18 @@ def under_both_losses(experiment: Experiment, backtests: Mapping[tuple[str, str]
     """
     results = {at: result for (target, at), result in backtests.items() if target == PAPER_COUNT}
     ordered = sorted(results, key=lambda at: len(results[at].split.training))
-    done = experiment.forecasts.query("target == @PAPER_COUNT and model in @PAPER_MODELS")
-    tables, main_split, trials = {}, middle(ordered), done["trial"].max()
+    done, main_split = experiment.runs, middle(ordered)
+    runs: dict[str, dict[Run, Trials]] = {name: {} for name in LOSSES.values()}
     for (loss, name), at in product(LOSSES.items(), dict.fromkeys([ordered[0], main_split, ordered[-1]])):
         task, split, inputs = results[at].task, results[at].split, [*INPUT_SETS] if at == main_split else [COUNTS_ALONE]
-        table = done[(done["split"] == at) & done["inputs"].isin(inputs)]
+        wanted = [Run(PAPER_COUNT, at, *run) for run in product(PAPER_MODELS, inputs)]
+        own = {run: done[run] for run in wanted if run in done}
         if loss != task.lstm_loss:
             tuned = Lstm(task.model_copy(update={"lstm_loss": loss}))
-            tuned.learn(split.training, split.training_actual)
-            table = pd.concat([table[table["model"] != "lstm"], _trials(tuned, split, trials, inputs)])
-        tables[name, at] = table.drop(columns="split").assign(target=PAPER_COUNT)
-    return BothLosses(stack(tables, ["trained_on", "split"]), results[main_split].split, days)
+            tuned.prepare(split.training, split.training_actual)
+            own |= {run: _trials(tuned, split, len(own[run]), run.inputs) for run in own if run.model == "lstm"}
+        runs[name] |= own
+    return BothLosses(runs, results[main_split].split, days)
 
 
 def middle(splits: Iterable[str]) -> str:
@@ -102,24 +126,25 @@ def _variant(tuned: TunedModel, inputs: str, trial: int) -> Lstm:
     return Lstm(tuned.task.model_copy(update=changes), tuned.settings)
 
 
-def _trials(tuned: TunedModel, split: Split, trials: int, input_sets: Iterable[str] = INPUT_SETS) -> pd.DataFrame:
-    def forecast(run: tuple[int, str]) -> pd.DataFrame:
-        trial, inputs = run
-        return fit_and_forecast("lstm", _variant(tuned, inputs, trial), split).assign(inputs=inputs, trial=trial)
+def _trials(tuned: TunedModel, split: Split, trials: int, inputs: str) -> Trials:
+    def columns(trial: int) -> Columns:
+        model = _variant(tuned, inputs, trial)
+        forecast = fitted_forecast("lstm", model, split.training, split.training_actual, split.test)
+        return forecast_columns(forecast, split.test_actual)
 
     with thread_pool() as pool:
-        return pd.concat(pool.map(forecast, product(range(1, trials + 1), input_sets)))
+        made = pool.map(columns, range(1, trials + 1))
+        return Trials.of(made, split.test_times, split.test_actual, split.test.horizon)
 
 
 def _loss_curves(tuned: TunedModel, split: Split, trials: int) -> pd.DataFrame:
     """With all three parameters, as in the paper's Fig. 10, but validated on the tail of the training part."""
-    head, tail = validation_split(len(split.training))
-    curves = []
-    for trial in range(1, trials + 1):
-        model = _variant(tuned, ALL_THREE, trial)
-        model.learn(split.training.take(head), split.training_actual[head])
-        curves.append(model.loss_curves(split.training.take(tail), split.training_actual[tail]).assign(trial=trial))
-    return pd.concat(curves)
+
+    def curves(trial: int) -> pd.DataFrame:
+        return _variant(tuned, ALL_THREE, trial).loss_curves(split.training, split.training_actual).assign(trial=trial)
+
+    with thread_pool() as pool:
+        return pd.concat(pool.map(curves, range(1, trials + 1)))
 
 
 def _in_words(model: TunedModel) -> str:
