@@ -1,6 +1,9 @@
 import itertools
+import json
+import subprocess
 import sys
 
+import distributed
 import hypothesis
 import pandas as pd
 import pytest
@@ -36,3 +39,25 @@ def command(monkeypatch, capsys):
         return stopped.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """The address of a scheduler, and its two worker processes."""
+    card, processes = tmp_path / "scheduler.json", []
+
+    def start(*arguments):
+        shared = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", card
+        processes.append(subprocess.Popen([sys.executable, "-m", "dask", *arguments, *shared], cwd=tmp_path))
+
+    try:
+        start("scheduler", "--port", "0")
+        for _ in range(2):
+            start("worker", "--nthreads", "1", "--no-nanny")
+        with distributed.Client(scheduler_file=card, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield json.loads(card.read_text())["address"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()

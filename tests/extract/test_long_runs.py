@@ -1,11 +1,7 @@
 """Resuming after an interruption, and running on a Dask cluster of real processes on loopback."""
 
-import json
-import subprocess
-import sys
 import time
 
-import distributed
 import pytest
 from flights import busy_sky, head_on
 
@@ -65,28 +61,6 @@ def test_unfinished_work_is_not_used_for_other_settings(inputs, tmp_path, monkey
     with pytest.raises(KeyboardInterrupt):
         measure(inputs, tmp_path / "out")
     assert results(measure(inputs, tmp_path / "out", rules="terminal")) == results(whole)
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """The address of a scheduler, and its two worker processes."""
-    card, processes = tmp_path / "scheduler.json", []
-
-    def start(*arguments):
-        shared = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", card
-        processes.append(subprocess.Popen([sys.executable, "-m", "dask", *arguments, *shared], cwd=tmp_path))
-
-    try:
-        start("scheduler", "--port", "0")
-        for _ in range(2):
-            start("worker", "--nthreads", "1", "--no-nanny")
-        with distributed.Client(scheduler_file=card, timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
-        yield json.loads(card.read_text())["address"], processes[1:]
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
 
 
 def test_a_cluster_gives_the_same_output_even_if_a_worker_is_killed(inputs, cluster, tmp_path, monkeypatch):

@@ -25,13 +25,16 @@ def report(
 ) -> None:
     """Run the notebooks on your files or on a study, and write the report."""
     from sectorcast.report.build import build_report
-    from sectorcast.study.arguments import report_name, study_and_files
+    from sectorcast.study.arguments import fetched_name, report_name, study_and_files
 
-    (study, files), changes = study_and_files(sources or ["swiss-day"]), parse_overrides(overrides)
+    changes = parse_overrides(overrides)
+    stands_alone = not sources and str(changes.get("dataset")).lower() == "adsblol"  # as files do, with no study
+    study, files = study_and_files(sources or ([] if stands_alone else ["swiss-day"]))
     if files and (twice := changes.keys() & {"inputs", "dataset"}):
         raise InputError(f"Both {files[0]} and -p {twice.pop()} say what to read. Give only one.")
     changes |= {name: value for name, value in {"inputs": files, "brief": brief}.items() if value}
-    out = out or Path("reports", report_name(study, files) + "-brief" * brief)
+    name = fetched_name(changes) if stands_alone else report_name(study, files)
+    out = out or Path("reports", name + "-brief" * brief)
     page = build_report(study, changes, quick, out, scheduler)
     typer.echo(f"Open {page}")
 

@@ -44,6 +44,7 @@ class Job:
         self.routes: Routes | None = load_routes(settings, self.sector)
         # A table in memory is quicker to measure again than to hash.
         self.digests = input_digests(self.inputs.files) + [("table", uuid4().hex) for _ in self.inputs.frames]
+        self.digests += [(day.record.archive, day.record.sha256) for day in self.inputs.days if not day.record.fault]
         self.fingerprint = fingerprint(self.digests, self.sector, self.routes, settings)
 
     def is_done_in(self, folder: Path) -> bool:

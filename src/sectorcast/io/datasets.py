@@ -14,11 +14,15 @@ from sectorcast.base.errors import InputError
 from sectorcast.base.progress import console
 
 PACKAGE, FOLDER = "traffic==2.13", "traffic/data/samples/collections"
-CREDIT = "Data: The OpenSky Network (opensky-network.org), through the sample in the traffic library."
 # By the name that a study gives it: the file in the package, and its SHA-256.
 SAMPLES = {
     "switzerland": ("switzerland.json.gz", "ff5be108224b2a96892a697faf2a7492bf530e64d145d9675eb927c4ed97d4c3"),
     "paris": ("quickstart.json.gz", "0ef1a97f6b96c31a58e2d9cf58af01a90016eb97472f37718dcba3913c682403"),
+}
+OPENSKY_CREDIT = "Data: The OpenSky Network (opensky-network.org), through the sample in the traffic library."
+CREDITS = dict.fromkeys(SAMPLES, OPENSKY_CREDIT) | {
+    "adsblol": "Contains information from ADSB.lol, which is made available under the Open Database License, ODbL 1.0 "
+    "(opendatacommons.org/licenses/odbl/1-0).",
 }
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 from sectorcast.airspace.sector import Sector
 from sectorcast.base.errors import InputError
 from sectorcast.base.settings import ExtractionSettings
+from sectorcast.io.adsblol.kept import KeptDay
 from sectorcast.io.frames import as_frame, read_frame
 from sectorcast.io.intake import Intake
 from sectorcast.io.read import read_reports
@@ -26,7 +27,8 @@ class Inputs:
         is_one = isinstance(source, str) or as_frame(source) is not None or not isinstance(source, Iterable)
         items = [source] if is_one else list(source)
         self.frames = [frame for frame in map(as_frame, items) if frame is not None]
-        paths = [item for item in items if as_frame(item) is None]
+        self.days = [item for item in items if isinstance(item, KeptDay)]
+        paths = [item for item in items if as_frame(item) is None and not isinstance(item, KeptDay)]
         if odd := [item for item in paths if not isinstance(item, str | os.PathLike)]:
             raise InputError(f"A {type(odd[0]).__name__} is not traffic. Give paths or pandas DataFrames.")
         self.files = list_files(map(os.fspath, paths))
@@ -41,5 +43,5 @@ class Inputs:
                 size = 0
             groups[-1] += parts
             size += sum(part.stat().st_size for part in parts)
-        from_files = [partial(read_reports, files, sector=sector) for files in groups]
-        return from_files + [partial(read_frame, one) for one in self.frames]
+        batches: list[Batch] = [partial(read_reports, files, sector=sector) for files in groups]
+        return batches + [day.read for day in self.days] + [partial(read_frame, one) for one in self.frames]

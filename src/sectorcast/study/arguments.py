@@ -1,7 +1,9 @@
 """What `sectorcast report` was given: a study, data files, or a study and the files to run it on."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from sectorcast.base.errors import InputError
 from sectorcast.extract.folder import MANIFEST
@@ -33,6 +35,11 @@ def report_name(study: str, files: list[str]) -> str:
     path = Path(files[0]).resolve()
     names = (re.sub(r"[*?\[\]]", "", part).partition(".")[0].strip("-_ ") for part in reversed(path.parts[1:]))
     return next(filter(None, names), "traffic")
+
+
+def fetched_name(overrides: Mapping[str, Any]) -> str:
+    """The dataset and its first day, so that one week's report does not replace another's."""
+    return "-".join(["adsblol", *re.findall(r"\d{4}|\d\d", str(overrides.get("start")))[:3]])
 
 
 def _is_study(name: str) -> bool:

@@ -12,7 +12,7 @@ title = "Flight conflicts in a sector"
 notebooks = "notebooks"  # your copies; remove this line to use the ones that come with sectorcast
 
 # What to read. For your own files, replace `dataset` with `inputs`.
-dataset = "switzerland"  # or, with no network, "simulated-enroute"
+dataset = "switzerland"  # or "adsblol", with start, end and a sector; or, with no network, "simulated-enroute"
 # inputs = ["adsb/"]  # files, folders, globs or archives
 # columns = { time = "t", address = "id", latitude = "y", longitude = "x", altitude = "z" }
 # altitude_unit = "ft"

@@ -3,6 +3,7 @@
 import glob
 import tomllib
 from collections.abc import Mapping
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -30,6 +31,8 @@ QUICK = {
 }
 # Overriding one setting of a group drops the rest of it, and those that depend on it.
 ALTERNATIVES = (({"inputs", "dataset"}, {"title"}), ({"sector", "bbox", "circle"}, {"feature"}))
+MOST_FETCHED = timedelta(days=366)
+Dataset = Literal["switzerland", "paris", "adsblol", "simulated-enroute", "simulated-approach"]
 Ratio = Annotated[str, Field(pattern=r"^[1-9]\d*:[1-9]\d*$")]
 
 
@@ -44,7 +47,7 @@ def _spelt_models(models: Any) -> list[Any]:
 class Study(ExtractionSettings, ModelSettings, LagSettings):
     title: str = "Flight conflicts in a sector"
     inputs: Annotated[tuple[str, ...], Listed] = ()
-    dataset: Annotated[Literal["switzerland", "paris", "simulated-enroute", "simulated-approach"] | None, Word] = None
+    dataset: Annotated[Dataset | None, Word] = None
     days: PositiveFloat = 1
     simulated: bool = False
     notebooks: Path | None = None
@@ -79,18 +82,34 @@ class Study(ExtractionSettings, ModelSettings, LagSettings):
             raise ValueError("give either inputs (your files) or a dataset")
         return self
 
+    @model_validator(mode="after")
+    def _says_what_to_fetch(self) -> Self:
+        if self.dataset != "adsblol":
+            return self
+        if not (self.start and self.end):
+            raise ValueError("adsblol needs the days to fetch, as in -p start=2024-10-01 -p end=2024-10-08")
+        if self.end - self.start > MOST_FETCHED:
+            raise ValueError(f"start and end are over the limit of {MOST_FETCHED.days} days apart")
+        if not (self.sector or self.bbox or self.circle):
+            raise ValueError("adsblol covers the world, so give a sector, a circle or -p bbox=WEST,SOUTH,EAST,NORTH")
+        return self
+
     @property
     def for_models(self) -> dict[str, Any]:
         """The keywords of `backtest` that stay the same from one target and horizon to the next."""
         return self.model_dump(include=set(ModelSettings.model_fields) - {"target", "horizon"})
 
-    def sources(self, scheduler: str | None = None) -> tuple[list[str], ExtractionSettings]:
+    def sources(self, scheduler: str | None = None) -> tuple[list[Any], ExtractionSettings]:
         """The inputs, fetched if need be, and the settings under which to extract them."""
         settings = ExtractionSettings.model_validate(self.model_dump(include=set(ExtractionSettings.model_fields)))
         if self.dataset is None:
             return list(self.inputs), settings
         if self.dataset in datasets.SAMPLES:
             return [str(datasets.sample(self.dataset))], settings
+        if self.dataset == "adsblol":
+            from sectorcast.study.adsblol import adsblol_sources
+
+            return adsblol_sources(settings, scheduler)
         from sectorcast.simulate import run as simulator
 
         folder = simulator.simulated_folder(self.dataset.removeprefix("simulated-"), self.days, self.seed)
@@ -109,7 +128,7 @@ class Study(ExtractionSettings, ModelSettings, LagSettings):
 
     @property
     def credit(self) -> str:
-        return datasets.CREDIT if self.dataset in datasets.SAMPLES else ""
+        return datasets.CREDITS.get(self.dataset or "", "")
 
 
 def load_study(name: str | Path, overrides: Mapping[str, Any] | None = None, quick: bool = False) -> Study:

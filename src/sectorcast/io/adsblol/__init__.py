@@ -1,0 +1,1 @@
+"""ADSB.lol's daily archives: where they are, and what is kept of them."""
