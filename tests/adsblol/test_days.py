@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 from flights import busy_sky, flight
 from writers import tar_of, traces
@@ -14,8 +13,6 @@ import sectorcast as sc
 from sectorcast.base.errors import InputError, SectorcastError
 from sectorcast.extract import fetching
 from sectorcast.extract.pipeline import Job
-from sectorcast.io.adsblol.evidence import evidence
-from sectorcast.io.outages import Coverage
 from sectorcast.io.store import ReportStore
 from sectorcast.study.study import load_study
 
@@ -72,19 +69,6 @@ def test_fetched_days_measure_as_the_whole_archives_do(host, published, tmp_path
     assert len(stored(whole)) > whole.intake["rows_kept"]  # so some are upstream
     for name in ("outages", "rows_read", "rows_kept", "start", "end"):
         assert fetched.intake[name] == whole.intake[name]
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_evidence_gives_the_outages_of_all_the_reports(seed):
-    rng = np.random.default_rng(seed)
-    time_s = rng.permutation(np.cumsum(rng.exponential(rng.choice([2, 250], 5000, p=[0.97, 0.03]))))
-    reports = pa.table({"time_s": time_s, "aircraft": rng.choice(list("abcde"), 5000, p=[0.8, *[0.05] * 4])})
-    few, whole, thin = reports.filter(evidence(reports)), Coverage(), Coverage()
-    whole.add(reports)
-    thin.add(few)
-    assert 0 < len(whole.outages_s()) < len(whole.stretches_s()) - 1 and len(few) < len(reports) / 2
-    assert thin.outages_s().tolist() == whole.outages_s().tolist()
-    assert thin.stretches_s().tolist() == whole.stretches_s().tolist()
 
 
 def test_a_day_is_fetched_once_for_an_outline_and_then_needs_no_network(host, published, capsys):

@@ -35,7 +35,8 @@ def test_each_error_is_set_against_its_own_best_rival():
     actual = rng.poisson(mean).astype(float)
     means = {"ours": mean, "near": mean * 0.5 + 0.4, "far": mean * 0 + 3}
     tables = [
-        pd.DataFrame(forecast_columns(CountLaw(1e-7).forecast(value), actual)).assign(model=name) for name, value in means.items()
+        pd.DataFrame(forecast_columns(CountLaw(1e-7).forecast(value), actual)).assign(model=name)
+        for name, value in means.items()
     ]
     rmse = against_best(pd.concat(tables), "ours", ["near", "far"], 200, 1).set_index("score").loc["rmse"]
     assert rmse["best_rival"] == "near"

@@ -14,16 +14,16 @@ from sectorcast.base.errors import InputError
 from sectorcast.base.progress import progress_in_bytes
 from sectorcast.base.settings import ExtractionSettings
 from sectorcast.extract.cluster import cluster
-from sectorcast.extract.gather import near_m
-from sectorcast.io.adsblol.evidence import evidence
 from sectorcast.io.adsblol.kept import SCHEMA, Record
 from sectorcast.io.adsblol.releases import Archive
+from sectorcast.io.distant import FAR
 from sectorcast.io.download import Download, TransferFailed
 from sectorcast.io.faults import Damaged
 from sectorcast.io.intake import Intake
+from sectorcast.io.outages import shows_coverage
 from sectorcast.io.read import read_stream
 from sectorcast.io.reports import screen
-from sectorcast.io.upstream import inbound
+from sectorcast.io.upstream import inbound, near_m
 
 MOST_DAMAGED_SHARE = 0.01  # of a day's traces; more would pass for less traffic
 FREE_DAMAGED = 3
@@ -42,7 +42,7 @@ def fetcher(scheduler: str | None) -> Iterator[Fetcher]:
         whole_days = ExtractionSettings(look_ahead_s=settings.look_ahead_s, skip_damaged=True)
         tasks = [(archives, sector, whole_days) for archives in plan.values()]
         with progress_in_bytes(sum(archives[0].size_bytes for archives in plan.values()), "Fetching") as advance:
-            outcomes = on_workers(fetch_day, tasks) if scheduler else (fetch_day(*task, advance) for task in tasks)
+            outcomes = on_workers(fetch_day, tasks) if on_workers else (fetch_day(*task, advance) for task in tasks)
             for (day, archives), outcome in zip(plan.items(), outcomes, strict=True):
                 advance(archives[0].size_bytes if scheduler else 0)
                 yield day, outcome
@@ -101,7 +101,8 @@ def _needed(tables: Iterator[pa.Table], sector: Sector, margin_m: float, intake:
         numbered = reports.append_column("row", pa.array(np.arange(len(reports))))
         kept[inbound(numbered.filter(flying & ~kept), sector)["row"].to_numpy()] = True
         yield reports.filter(kept)
-        others = pa.concat_tables([heard, reports.filter(~kept)])
-        spare, on_ground = ~evidence(others), others["on_ground"].to_numpy()
-        heard = intake.drop(others, {"on the ground": spare & on_ground, "far from the sector": spare})
+        others = pa.concat_tables([heard, reports.filter(~kept)]).sort_by("time_s")
+        spare = ~shows_coverage(others["time_s"].to_numpy().copy(), -np.inf, np.inf)
+        latitude, longitude = others["latitude"].to_numpy(), others["longitude"].to_numpy()
+        heard = intake.drop(others, {FAR: spare & ~sector.near(latitude, longitude, margin_m), "on the ground": spare})
     yield heard

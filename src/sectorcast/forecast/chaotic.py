@@ -121,7 +121,9 @@ class Combination(PointModel):
 
     def learn(self, moments: Moments, actual: Floats) -> None:
         head, tail = validation_split(len(moments))
-        fitted: dict[type, RememberingModel] = {type(model): model for model in self.at_hand if isinstance(model, RememberingModel)}
+        fitted: dict[type, RememberingModel] = {
+            type(model): model for model in self.at_hand if isinstance(model, RememberingModel)
+        }
         forecasts, self.members = {}, dict[str, PointModel]()
         for name, kind in MEMBERS.items():
             if ready := fitted.get(kind):

@@ -39,7 +39,8 @@ class Lstm(TunedModel):
         power, curves = {"mae": 1, "mse": 2}[self.task.lstm_loss], []
         self.prepare(moments.take(head), actual[head])
         inputs = self.inputs(moments)
-        for epoch, (self.weights, loss) in enumerate(self._training(inputs[head], actual[head], 1), start=1):
+        for epoch, (weights, loss) in enumerate(self._training(inputs[head], actual[head], 1), start=1):
+            self.weights = weights
             validation = np.mean(np.abs(self.evaluate(inputs[tail]) - actual[tail]) ** power)
             curves.append({"epoch": epoch, "training": loss * self.scale**power, "validation": validation})
         return pd.DataFrame(curves)

@@ -8,7 +8,7 @@ from sectorcast.base.units import Floats
 from sectorcast.forecast.distribution import Forecast
 from sectorcast.stats.long_run import variance_of_mean
 
-Columns = pd.DataFrame | dict[str, Floats]
+type Columns = pd.DataFrame | dict[str, Floats]
 
 
 def point_errors(actual: Floats, point: Floats) -> dict[str, float]:
@@ -45,7 +45,8 @@ def point_losses(actual: Floats, mean: Floats, median: Floats) -> dict[str, Floa
 def losses(forecasts: Columns) -> dict[str, Floats]:
     """Each period's part in each score."""
     actual, mean, median, low, high, crps, mass = (
-        np.asarray(forecasts[name], float) for name in ("actual", "mean", "median", "q05", "q95", "crps", "mass_in_90")
+        np.asarray(forecasts[name], np.float64)
+        for name in ("actual", "mean", "median", "q05", "q95", "crps", "mass_in_90")
     )
     covered = np.where(np.isnan(high - low), np.nan, (low <= actual) & (actual <= high))
     of_spread = {"crps": crps, "coverage_90": covered, "mass_in_90": mass, "width_90": high - low}

@@ -122,10 +122,9 @@ def _retried[Result](url: str, attempt: Callable[[], Result], waits_s: Sequence[
     for wait_s in (*waits_s, 0):
         try:
             return attempt()
-        except requests.HTTPError as error:
-            cause = f"HTTP {error.response.status_code}"
-        except requests.RequestException:
-            cause = "the connection failed or stalled"
+        except requests.RequestException as error:
+            answer = error.response
+            cause = "the connection failed or stalled" if answer is None else f"HTTP {answer.status_code}"
         time.sleep(wait_s)
     raise TransferFailed(f"{_name(url)} could not be fetched in {len(waits_s) + 1} tries ({cause})")
 

@@ -32,7 +32,7 @@ class SmallFile:
         size = int.from_bytes(self.content[-4:], "little")
         if self.content.startswith(GZIP) and 0 < size <= USUAL_EXPANSION * len(self.content):
             inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
-            with suppress(igzip_lib.IsalError):
+            with suppress(igzip_lib.IsalError):  # type: ignore[arg-type]
                 content = inflater.decompress(self.content, size + 1)
                 if inflater.eof and not inflater.unused_data:
                     self.content, self.depth = content, self.depth + 1
@@ -59,8 +59,8 @@ def in_runs(
 
     threads, coming = min(THREADS, MOST_THREADS), deque[Future[list[SmallFile]]]()
     with thread_pool(threads) as pool:
-        group: Iterator[Any]
-        for kind, group in groupby(found, type):
+        groups: Iterator[tuple[type, Iterator[Any]]] = groupby(found, type)
+        for kind, group in groups:
             if kind is Source:
                 yield from group
                 continue

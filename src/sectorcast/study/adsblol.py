@@ -12,12 +12,12 @@ from sectorcast.base.errors import InputError, SectorcastError
 from sectorcast.base.progress import console
 from sectorcast.base.settings import ExtractionSettings
 from sectorcast.extract.fetching import fetcher
-from sectorcast.extract.gather import near_m
 from sectorcast.io.adsblol.kept import KeptDay, Record
 from sectorcast.io.adsblol.releases import FIRST_DAY, Archive, home, listed, located
 from sectorcast.io.airspace.load import load_routes, load_sector
 from sectorcast.io.datasets import cache_folder
 from sectorcast.io.download import Absent, TransferFailed
+from sectorcast.io.upstream import near_m
 
 KEPT_VERSION = 1  # raise it when a change to the readers or to the sifting should fetch the days again
 DAY = timedelta(days=1)

@@ -1,7 +1,7 @@
 """Tracks interpolated to instants that all aircraft share."""
 
 from math import ceil
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from sectorcast.tracks.motion import Motion, complete_motion
 from sectorcast.tracks.tracks import Tracks
 
 ALL_TIME_S = 0, 2**40
-# These loops allocate nothing, and counting references to their many arrays would triple their time.
-NO_COUNTING: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+
+type Row = int | np.uint64
 
 
 class States(NamedTuple):
@@ -122,7 +122,7 @@ class Timeline:
 
 
 @inlined
-def _instants(time_s: Floats, joined: Flags, report: np.uint64, step_s: int, first: int, last: int) -> tuple[int, int]:
+def _instants(time_s: Floats, joined: Flags, report: Row, step_s: int, first: int, last: int) -> tuple[int, int]:
     """The range of instants from a report to before the next one on its track, counted from `first`."""
     start = ceil(time_s[report] / step_s)
     stop = (
@@ -188,7 +188,7 @@ def _look_up(states: States, reports: Ints, reported: Reported) -> None:
 
 
 @inlined
-def _interpolate(states: States, row: np.uint64, reported: Reported, report: np.uint64, since_s: float) -> None:
+def _interpolate(states: States, row: np.uint64, reported: Reported, report: Row, since_s: float) -> None:
     """A time of NaN gives NaN."""
     _, to_aircraft, to_report, successor, to_m, to_ft, to_ms, to_kt, to_fpm = states
     _, aircraft, time_s, _, position_m, altitude_ft, velocity_ms, speed_kt, rate_fpm = reported

@@ -1,8 +1,8 @@
 """What the futures of two aircraft do to each other."""
 
-import numba
 import numpy as np
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.flight import is_climbing
 from sectorcast.base.threads import THREADS, in_parallel
 from sectorcast.base.units import Flags, Floats, Ints
@@ -10,7 +10,6 @@ from sectorcast.extract.pairs import Relative, abeam, inside_cylinder
 from sectorcast.forecast.aircraft.futures import RULED, Futures
 from sectorcast.forecast.aircraft.question import Question
 from sectorcast.forecast.aircraft.sky import Live
-from sectorcast.tracks.resample import NO_COUNTING
 
 PAIRINGS = 2  # each drawn future of one aircraft meets this many of the other's
 OUTCOMES = ("event", "legs", "lateral", "tracked", "least_m", "least_ft")
@@ -34,7 +33,7 @@ def meetings(live: Live, futures: Futures, a: Ints, b: Ints, question: Question)
     }
 
 
-@numba.njit(**NO_COUNTING)
+@kernel
 def _outcomes(
     point: Floats,
     inside: Flags,
@@ -60,7 +59,7 @@ def _outcomes(
                 table[pair, slot, column] += outcome[column] / (1 if trial < ruled else drawn * PAIRINGS)
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def _meet(
     point: Floats,
     inside: Flags,
@@ -98,7 +97,7 @@ def _meet(
     return np.sign(event), event, lateral, tracked, least_m, least_ft
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def _apart(point: Floats, first: tuple[int, int], second: tuple[int, int], time: int) -> Relative:
     (i, k), (j, m) = first, second
     return (

@@ -6,11 +6,11 @@ They carry what no rule knows: the turns, climbs and descents of that flow, and 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numba
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from sectorcast.base.compiled import inlined, kernel
 from sectorcast.base.geodesy import norm
 from sectorcast.base.threads import THREADS, in_parallel
 from sectorcast.base.units import Flags, Floats, Ints
@@ -26,7 +26,6 @@ from sectorcast.forecast.aircraft.futures import (
 )
 from sectorcast.forecast.aircraft.question import Question
 from sectorcast.forecast.aircraft.sky import Live
-from sectorcast.tracks.resample import NO_COUNTING
 
 BORROWED = 16
 SPARE = 6  # further neighbours, since an aircraft's own states are passed over
@@ -153,7 +152,7 @@ def _keys(
     return np.column_stack([position_m / LIKE_M, direction / LIKE_RAD, altitude_ft / LIKE_FT, climbing, to_go])
 
 
-@numba.njit(**NO_COUNTING)
+@kernel
 def _borrow(
     flown: Flown, some: Ints, rows: Ints, own: Floats, own_ms: Floats, elapsed_s: Floats, point: Floats, inside: Flags
 ) -> None:
@@ -194,7 +193,7 @@ def _borrow(
                 inside[aircraft, future, time] = flown_inside[after if abeam + steps - before > 0.5 else before]
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@inlined
 def _height_ft(own_ft: float, from_ft: float, to_ft: float, climbing_ft: float) -> float:
     """The analogue's change of height. If it has levelled off, so has the aircraft, on a level for its direction."""
     change_ft = to_ft - from_ft

@@ -98,7 +98,7 @@ def _leaps(steps: Steps) -> Flags:
 def _check_clock(name: str, sample: Sample, steps: Steps) -> None:
     def is_split(steps: Steps) -> bool:
         simultaneous = _is_simultaneous(steps)
-        return simultaneous.sum() >= LEAST_LEGS and simultaneous.mean() > 0.3
+        return bool(simultaneous.sum() >= LEAST_LEGS and simultaneous.mean() > 0.3)
 
     # A second feed with another clock repeats positions, to within some 100 m.
     places = (np.round(sample.values[role], 3) for role in ("latitude", "longitude"))

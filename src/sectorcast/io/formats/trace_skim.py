@@ -4,7 +4,7 @@ This only decides what need not be read. At anything unusual it gives up, and th
 """
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numba
@@ -25,7 +25,7 @@ LATEST_S = TIME_RANGE_S[1]
 SPACE, QUOTE, COMMA, MINUS, POINT, ZERO, NINE, COLON, OPEN, CLOSE, BRACE, N, I, C = b' ",-.09:[]{nic'  # noqa: E741
 POWERS_OF_TEN = 10.0 ** np.arange(19)
 
-_memchr = numba.types.ExternalFunction("memchr", numba.uintp(numba.uintp, numba.intc, numba.uintp))
+_memchr: Any = numba.types.ExternalFunction("memchr", numba.uintp(numba.uintp, numba.intc, numba.uintp))
 
 
 class _Header(msgspec.Struct):

@@ -60,7 +60,7 @@ def may_have_other_units(sample: Sample, units: dict[str, str]) -> Ints:
     for one in np.flatnonzero(is_unclear) if units["altitude"] == "ft" else np.unique(aircraft):
         rows, its_legs = (slice(*np.searchsorted(owner, [one, one + 1])) for owner in (aircraft, flier))
         at_jet_speed = altitudes[legs.rows[its_legs][flown_kt[its_legs] > JET_SPEED_KT]]
-        doubted += [one] * (_altitude_unit(altitudes[rows], at_jet_speed) not in (None, units["altitude"]))
+        doubted += [int(one)] * (_altitude_unit(altitudes[rows], at_jet_speed) not in (None, units["altitude"]))
     return np.array(doubted, dtype=int)
 
 
