@@ -117,6 +117,15 @@ def test_the_opening_of_an_empty_sky_and_of_a_dismissed_loss():
     assert "Not counted: 1 dismissed after review." in reviewed and "Look first" not in reviewed
 
 
+def test_the_opening_says_how_much_of_the_time_has_no_data():
+    hour = flight("4b1a01", 90, times_s=range(0, 3600, 10))
+    outages = [["2024-06-01 12:10", "2024-06-01 12:13"], ["2024-06-01 12:48", "2024-06-02 00:00"]]
+    said = opened(sc.measure(hour, outages=outages))
+    assert "**25% of that time has no data**" in said
+    assert "The longest of 2 outages is on 1 June 2024 from 12:48 to 13:00 UTC." in said
+    assert "no data" not in opened(sc.measure(hour))
+
+
 def test_a_passing_inside_the_minima_is_said_to_be_no_loss():
     assert "That is no loss" in opened(sc.measure(head_on(35_925)))
     assert "That is no loss" not in opened(sc.measure(head_on(35_500)))

@@ -22,7 +22,7 @@ Overrides = Annotated[
 ]
 
 Scheduler = Annotated[
-    str | None, typer.Option(help="Measure on the Dask cluster with this scheduler.", metavar="ADDRESS")
+    str | None, typer.Option(help="Fetch and measure on the Dask cluster with this scheduler.", metavar="ADDRESS")
 ]
 
 

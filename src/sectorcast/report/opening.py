@@ -14,12 +14,14 @@ from sectorcast.safety.wording import some
 from sectorcast.stats.rounding import readable
 
 APART = {"aerodrome": "at aerodromes", "formation": "in formation", "dismissed": "dismissed after review"}
+NOTABLE_OUTAGE = 0.01  # of the span; the first chapter lists any
 
 
 def answer(data: Extraction, rates: pd.DataFrame, ranked: pd.DataFrame, chapter: dict[str, pd.DataFrame]) -> str:
     """The findings in plain words. `chapter` holds the safety chapter's tables; a sentence goes with its table."""
     sentences = [
         _losses(data, rates.iloc[0], ranked),
+        _outages(data),
         wording.alerts(ranked),
         _risk(chapter["collision-risk"].iloc[0]) if "collision-risk" in chapter else "",
         _place(chapter["hot-spots"]) if "hot-spots" in chapter else "",
@@ -82,7 +84,7 @@ def _losses(data: Extraction, losses: pd.Series, ranked: pd.DataFrame) -> str:
     count, others = losses["events"], data.event_counts().loc["loss"]
     found = some(count, "apparent loss", "es") if count else "No apparent loss"
     said = f"**{found} of separation** {'were' if count > 1 else 'was'} found in {losses['flight_hours']:,.1f} flight "
-    said += f"hours, {_span(data)}."
+    said += f"hours, {_span(*_limits(data))}."
     if len(counted := ranked.query("kind == 'loss' and counted")):
         said += f" {'The worst' if count > 1 else 'It'} was between {_pair(counted)}."
     if apart := [f"{others[name]:,} {words}" for name, words in APART.items() if others.get(name)]:
@@ -90,8 +92,21 @@ def _losses(data: Extraction, losses: pd.Series, ranked: pd.DataFrame) -> str:
     return said
 
 
-def _span(data: Extraction) -> str:
-    start, end = data.series.index[0], data.series.index[-1] + pd.Timedelta(seconds=data.settings.period_s)
+def _outages(data: Extraction) -> str:
+    first, last = _limits(data)
+    spans = pd.DataFrame(data.intake["outages"]).map(pd.Timestamp).clip(first, last)
+    if spans.empty or (share := (lengths := spans[1] - spans[0]).sum() / (last - first)) < NOTABLE_OUTAGE:
+        return ""
+    longest = _span(*spans.loc[lengths.idxmax()])
+    which = f"The longest of {len(spans):,} outages" if len(spans) > 1 else "The outage"
+    return f"**{share:.0%} of that time has no data**, and is left out of every figure. {which} is {longest}."
+
+
+def _limits(data: Extraction) -> tuple[pd.Timestamp, pd.Timestamp]:
+    return data.series.index[0], data.series.index[-1] + pd.Timedelta(seconds=data.settings.period_s)
+
+
+def _span(start: pd.Timestamp, end: pd.Timestamp) -> str:
     if start.date() == end.date():
         return f"on {start.day} {start:%B %Y} from {start:%H:%M} to {end:%H:%M} UTC"
     return f"from {start.day} {start:%B %Y %H:%M} to {end.day} {end:%B %Y %H:%M} UTC"

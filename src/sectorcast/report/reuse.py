@@ -1,6 +1,7 @@
 """A finished chapter is kept for as long as nothing that it was made from changes."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
@@ -17,6 +18,7 @@ from sectorcast.report.watching import AS_GIVEN, WRITTEN, Used, digest, is_libra
 from sectorcast.study.study import Study
 
 KEPT, RECORD = f"{ledger.LEDGER}.chapters", "finished.json"
+NO_INPUT = re.compile(r"(\.lock|fontlist-v[\d.]+json.*)$")  # Matplotlib writes its list of fonts when it is first used
 
 Key = dict[str, str]  # digests, each by the words for what it covers
 
@@ -68,7 +70,7 @@ def keep(folder: Path, used: Used, key: Key, parameters: Mapping[str, Any], star
     own_folders = tuple(f"{path.absolute()}{os.sep}" for path in [folder, *own])
     for name, first in (dict.fromkeys(used.modules) | used.files).items():
         now = stamp(name)
-        if f"{name}{os.sep}".startswith(own_folders) or name.endswith(".lock"):
+        if f"{name}{os.sep}".startswith(own_folders) or NO_INPUT.search(name):
             continue
         if first == WRITTEN:
             files |= {name: WRITTEN} if now else {}
