@@ -45,13 +45,13 @@ def written(name, days, reports, root):
 
 
 def measured(folder, reports, other):
-    ours = timed_extract(folder)
-    kept = ours.intake["rows_kept"]
+    ours, intake = timed_extract(folder)
+    kept = intake["rows_kept"]
     assert kept > 0.99 * len(reports), f"{folder.name}: {kept:,} reports of {len(reports):,}"
     sizes = [path.stat().st_size for path in folder.iterdir()]
     text = f"{kept:,} reports, {len(sizes):,} files, {sum(sizes) / 1e6:.0f} MB: {ours}"
     if other:
-        theirs = timed_extract(folder, source=other)
+        theirs, _ = timed_extract(folder, source=other)
         text += f"; the other version {theirs}: {theirs.wall_s / ours.wall_s:.1f} times as fast"
     return text
 

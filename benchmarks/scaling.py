@@ -5,28 +5,19 @@ from one unsorted CSV, and 29 million at one a second from 2,000 aircraft; it ne
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.csv
+from _commands import timed
 from _continent import START_S, continent
 
 from sectorcast.simulate import run as simulator
 
 
 def measured(label, *arguments, **environment):
-    """A small launcher reports the peak, since a child of this process would start with this one's."""
-    launcher = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
-    launcher += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    command = [sys.executable, "-c", launcher, sys.executable, "-m", "sectorcast", *arguments]
-    started = time.perf_counter()
-    peak_kb = int(subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | environment).stdout)
-    print(f"{label}: {time.perf_counter() - started:.2f} s, {peak_kb / 1e3:,.0f} MB", flush=True)
+    print(f"{label}: {timed(*arguments, **environment)}", flush=True)
 
 
 def first_runs(folder):

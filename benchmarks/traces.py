@@ -74,11 +74,11 @@ def write_archive(path, samples, points, near_share):
 
 
 def timed_loop(path):
-    started, started_cpu, points = time.perf_counter(), time.process_time(), 0
+    started, points = time.perf_counter(), 0
     with tarfile.open(path) as archive:
         for member in archive:
             points += len(json.loads(gzip.decompress(archive.extractfile(member).read()))["trace"])
-    return time.perf_counter() - started, time.process_time() - started_cpu, points
+    return time.perf_counter() - started, points
 
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -98,13 +98,13 @@ with tempfile.TemporaryDirectory() as scratch:
         if not path.exists():
             write_archive(Path(scratch, "next"), samples, millions * 1e6, options.near)
             Path(scratch, "next").move(path)
-        ours = timed_extract(path, box)
+        ours, intake = timed_extract(path, box)
         if millions not in options.million_points:
             continue  # that was to compile the numerical code
-        loop_s, loop_cpu_s, points = timed_loop(path)
-        assert ours.intake["rows_read"] == points, f"{ours.intake['rows_read']:,} points of {points:,}"
+        loop_s, points = timed_loop(path)
+        assert intake["rows_read"] == points, f"{intake['rows_read']:,} points of {points:,}"
         print(
-            f"{points:,} points, {path.stat().st_size / 1e6:,.0f} MB: the loop {loop_s:.1f} s ({loop_cpu_s:.1f} s of "
-            f"CPU), extract {ours}: {loop_s / ours.wall_s:.1f} times as fast",
+            f"{points:,} points, {path.stat().st_size / 1e6:,.0f} MB: the loop {loop_s:.1f} s, "
+            f"extract {ours}: {loop_s / ours.wall_s:.1f} times as fast",
             flush=True,
         )

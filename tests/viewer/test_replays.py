@@ -8,7 +8,7 @@ from flights import busy_sky, flight, head_on
 
 import sectorcast as sc
 from sectorcast.airspace.sector import Sector
-from sectorcast.plot.geography import _natural_earth, airports_within, backdrop
+from sectorcast.plot.geography import _natural_earth, _repaired, airports_within, backdrop
 from sectorcast.plot.replay import replays
 from sectorcast.plot.viewer import listing, page
 from sectorcast.report.viewer import mentions
@@ -35,7 +35,7 @@ def test_land_is_where_it_should_be(east, north, is_land):
 
 def test_no_coast_crosses_itself():
     """Some do in the file, and a cut through such a knot can fail or swap land and sea."""
-    land = _natural_earth()[0].geometries
+    land = [part for number in range(len(_natural_earth()[0])) for part in _repaired(number)]
     assert shapely.is_valid(land).all() and len(land) > 3000
 
 

@@ -20,7 +20,7 @@ from sectorcast.io.intake import Intake
 from sectorcast.io.outages import Coverage
 from sectorcast.io.reports import screen
 from sectorcast.io.store import ReportWriter
-from sectorcast.io.upstream import UPSTREAM, inbound, near_m
+from sectorcast.io.upstream import THINNED_TO_S, UPSTREAM, inbound, near_m
 
 MAX_PERIODS = 2_000_000
 PLACE = ["longitude", "latitude", "altitude_ft"]
@@ -60,6 +60,8 @@ def gather(
 ) -> Iterator[Gathered]:
     """Go on from `gathered`, and yield it whenever a batch is safely on disk."""
     intake = gathered.intake
+    # A fetched day is thinned before it is cut, so a minute that `start` cuts would differ from a file's.
+    first_minute_s = np.ceil(settings.start.timestamp() / THINNED_TO_S) * THINNED_TO_S if settings.start else -np.inf
     if not gathered.batches:
         gathered.coverage = Coverage(inputs.files)
     for batch in inputs.batches(sector)[gathered.batches :]:
@@ -75,7 +77,8 @@ def gather(
                 far = ~sector.near(reports["latitude"].to_numpy(), reports["longitude"].to_numpy(), near_m(settings))
                 on_ground = reports["on_ground"].to_numpy()
                 if far.any():
-                    upstream.add(inbound(reports.filter(far & ~on_ground), sector))
+                    in_whole_minutes = reports["time_s"].to_numpy() >= first_minute_s
+                    upstream.add(inbound(reports.filter(far & ~on_ground & in_whole_minutes), sector))
                 writer.add(intake.drop(reports, {FAR: far, "on the ground": on_ground}))
         gathered.batches += 1
         yield gathered
