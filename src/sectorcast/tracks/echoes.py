@@ -31,10 +31,19 @@ def echoes(tracks: Tracks, reach: Reach) -> Flags:
         boxes_m = np.tile([[np.inf], [-np.inf]], (len(doubted), 1, 3))
         _enclose(bounds, tracks.position_m, boxes_m)
         flown = tracks.time_s, tracks.position_m, tracks.altitude_ft
-        _beside(bounds, np.flatnonzero(doubted), boxes_m, *names, *flown, reach.causal, beside)
+        pieces = _contemporaries(tracks.time_s[bounds[:-1]], tracks.time_s[bounds[1:] - 1], np.flatnonzero(doubted))
+        _beside(bounds, *pieces, boxes_m, *names, *flown, reach.causal, beside)
     if beside.any():
         _mostly(bounds, tracks.time_s, beside, reach.causal, mostly)
     return mostly
+
+
+def _contemporaries(start_s: Floats, end_s: Floats, doubted: Ints) -> tuple[Ints, Ints]:
+    """The pieces in order of start; and rows of each doubted one, with the range of that order that may overlap it."""
+    hosts = np.argsort(start_s)
+    earliest = np.searchsorted(np.maximum.accumulate(end_s[hosts]), start_s[doubted] - OVERRUN_S)
+    stop = np.searchsorted(start_s[hosts], end_s[doubted] + OVERRUN_S, side="right")
+    return hosts, np.column_stack([doubted, earliest, stop])
 
 
 @kernel
@@ -73,6 +82,7 @@ def _mostly(bounds: Ints, time_s: Floats, beside: Flags, causal: bool, mostly: F
 @kernel
 def _beside(
     bounds: Ints,
+    hosts: Ints,
     doubted: Ints,
     boxes_m: Floats,
     aircraft: Ints,
@@ -85,8 +95,9 @@ def _beside(
     beside: Flags,
 ) -> None:
     """Whether each report lies where a better claimed piece of track was at that moment."""
-    for own in doubted:
-        for host in range(len(boxes_m)):
+    for number in range(len(doubted)):
+        own = doubted[number, 0]
+        for host in hosts[doubted[number, 1] : doubted[number, 2]]:
             first, last = bounds[host], bounds[host + 1] - 1
             apart = aircraft[first] == aircraft[bounds[own]] or first == last
             apart |= max(time_s[first] - time_s[bounds[own + 1] - 1], time_s[bounds[own]] - time_s[last]) > OVERRUN_S

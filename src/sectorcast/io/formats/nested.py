@@ -132,7 +132,7 @@ class NestedReader:
         clock = self._latest.time_reader(f"{self._latest.name}: the time")
         owner = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         roles: Roles = {"document": owner, "ground": np.zeros(len(records), dtype=bool)}
-        found = {"^": holders, "": records}
+        found = {"^": holders} | _transposed(records)
         for role, paths in self._layout.columns.items():
             options = []
             for path in paths.split("|"):
@@ -158,10 +158,18 @@ def _typed(value: Any, kind: Any) -> Any:
         return error
 
 
+def _transposed(records: list[Any]) -> dict[str, list[Any]]:
+    """The values of each field. Slicing one flat list is twice as quick as fetching attributes."""
+    fields, cells = records[0].__struct_fields__, list[Any]()
+    for values in map(msgspec.structs.astuple, records):
+        cells += values
+    return {field.removeprefix("at_"): cells[place :: len(fields)] for place, field in enumerate(fields)}
+
+
 def _at(path: str, found: dict[str, list[Any]]) -> list[Any]:
     """The value at this path for each record or holder. `found` keeps the paths already followed."""
     if path not in found:
-        before, _, key = path.rpartition(".") if "." in path else ("^" * (path[0] == "^"), "", path.lstrip("^"))
+        before, _, key = path.rpartition(".") if "." in path else ("^", "", path.removeprefix("^"))
         get, values = attrgetter(f"at_{key}"), _at(before, found)
         found[path] = [value and get(value) for value in values] if "." in path else list(map(get, values))
     return found[path]
