@@ -24,7 +24,7 @@ def to_seconds(times: ArrayLike) -> Floats:
 
 
 def iso(time_s: float) -> str:
-    return f"{to_timestamps([time_s])[0]:%Y-%m-%dT%H:%M:%SZ}"
+    return f"{np.datetime64(round(time_s * 1000) // 1000, 's')}Z"
 
 
 @cache

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import msgspec
+
 from sectorcast.safety.gis.shapes import Shape
 
 SHARED = ("event", "kind", "rank", "counted", "study_data")
@@ -12,7 +14,7 @@ SHARED = ("event", "kind", "rank", "counted", "study_data")
 def geojson_text(shapes: Iterable[Shape], title: str) -> Iterator[str]:
     yield f'{{"type": "FeatureCollection", "name": {json.dumps(title)}, "features": ['
     for number, feature in enumerate(feature for shape in shapes for feature in _features(shape)):
-        yield "," * bool(number) + "\n" + json.dumps(feature, allow_nan=False)
+        yield "," * bool(number) + "\n" + msgspec.json.encode(feature).decode()
     yield "\n]}\n"
 
 

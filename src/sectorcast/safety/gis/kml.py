@@ -2,6 +2,8 @@
 
 import html
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
 from xml.sax.saxutils import escape
 
 from sectorcast.base.text import printable
@@ -38,7 +40,7 @@ def _folder(shape: Shape) -> str:
     # Viewers read a description as HTML, so its text is escaped twice.
     lines = [f"{words}: {known[name]}" for name, words in SUMMARY.items() if name in known]
     description = "<br>".join(html.escape(printable(line)) for line in [*lines, CAVEAT])
-    data = "".join(f'<Data name="{_text(name)}"><value>{_text(value)}</value></Data>' for name, value in known.items())
+    data = "".join(f'<Data name="{_name(name)}"><value>{_text(value)}</value></Data>' for name, value in known.items())
     marks = [
         f"<name>{_text(label)}</name><description>{escape(description)}</description>"
         f"{_span(known['start'], known['end'])}<ExtendedData>{data}</ExtendedData>{_geometry('Point', [shape.point])}"
@@ -57,7 +59,7 @@ def _folder(shape: Shape) -> str:
 
 
 def _geometry(kind: str, points: Sequence[Sequence[float]]) -> str:
-    coordinates = " ".join(f"{east:.6f},{north:.6f},{up:.1f}" for east, north, up in points)
+    coordinates = " ".join(["%.6f,%.6f,%.1f"] * len(points)) % tuple(chain.from_iterable(points))
     return f"<{kind}><altitudeMode>absolute</altitudeMode><coordinates>{coordinates}</coordinates></{kind}>"
 
 
@@ -67,4 +69,7 @@ def _span(start: str | None, end: str | None) -> str:
 
 def _text(value: object) -> str:
     """XML cannot hold control characters at all, so they are spelt out."""
-    return escape(printable(str(value)), {'"': "&quot;"})
+    return str(value) if type(value) in (int, float) else escape(printable(str(value)), {'"': "&quot;"})
+
+
+_name = lru_cache(_text)
