@@ -29,6 +29,8 @@ SHARED = (
 )
 VIEWER = "sectorcast.plot.viewer.charts:charts"  # all of a brief report waits for the chapter that has it
 GC_THRESHOLD = 100_000
+# On long data, glibc would otherwise hold on to half a gigabyte of freed arrays in each kernel.
+ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**22), "MALLOC_TRIM_THRESHOLD_": str(2**25), "MALLOC_ARENA_MAX": "2"}
 NOTEBOOK_COLUMNS = 20  # what pandas chooses if it is imported in a kernel
 
 
@@ -60,7 +62,7 @@ class Nursery:
             self._line, theirs = Pipe()
             code = f"import sys; del sys.path[0]; import {__name__} as it; it.serve({theirs.fileno()}, {shared})"
             # Matplotlib reads its variable when it is imported, and a kernel would have set it by then.
-            variables = {"MPLBACKEND": "module://matplotlib_inline.backend_inline", **os.environ}
+            variables = {"MPLBACKEND": "module://matplotlib_inline.backend_inline", **ALLOCATOR, **os.environ}
             with theirs:
                 self._process = subprocess.Popen(
                     [sys.executable, "-c", code],

@@ -49,6 +49,9 @@ class Tracks:
     def __len__(self) -> int:
         return len(self.time_s)
 
+    def copy_of(self, wanted: Flags) -> Self:
+        return type(self)(*(getattr(self, column.name)[wanted] for column in fields(self)))
+
     def dropping(self, faulty: Flags) -> Self:
         """The arrays are closed up in place, since a copy may not fit in memory. Use only the result afterwards."""
         if not faulty.any():

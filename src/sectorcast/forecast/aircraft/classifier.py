@@ -20,12 +20,14 @@ class Classifier:
         self._trees = None
         if sum(part.happened.sum() for part in examples) < LEAST_EVENTS:
             return
-        features = _with_remote(pd.concat([part.features for part in examples], ignore_index=True))
+        parts = [_with_remote(part.features) for part in examples]
         happened = np.concatenate([part.happened for part in examples])
-        thinned = features["remote"].to_numpy(bool) & ~happened
+        thinned = np.concatenate([part["remote"].to_numpy(bool) for part in parts]) & ~happened
         share = min(MOST_EXAMPLES / (~thinned).sum(), 1)
         self._thinning = min(MOST_REMOTE / max(share * thinned.sum(), 1), 1)
         kept = np.random.default_rng(seed).random(len(happened)) < share * np.where(thinned, self._thinning, 1)
+        each_kept = np.split(kept, np.cumsum([len(part) for part in parts])[:-1])
+        features = pd.concat([part[rows] for part, rows in zip(parts, each_kept, strict=True)], ignore_index=True)
         self._trees = HistGradientBoostingClassifier(
             learning_rate=0.15,
             max_iter=80,
@@ -36,7 +38,7 @@ class Classifier:
             max_features=0.5,
             early_stopping=False,
             random_state=seed,
-        ).fit(features[kept], happened[kept])
+        ).fit(features, happened[kept])
 
     @property
     def has_learnt(self) -> bool:

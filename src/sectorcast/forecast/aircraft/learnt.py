@@ -28,12 +28,13 @@ class Learnt(Forecaster):
         """`series` is indexed by seconds, and ends with the training part. `reach` is the furthest horizon."""
         super().__init__(training.sky, target)
         self.training, period_s = training, self.settings.period_s
+        workload = training.workload  # first, while little else is in memory
         history = self._settled(series)
         self.counts = history[target]
         known_s = history.index[history.index >= training.start_s].to_numpy()
         if len(history) < LEAST_PERIODS or not len(known_s):
             raise NotAnalysable(f"The series is too short: {len(history)} periods are settled by the end of training.")
-        self.background = Background(history, target, training.workload, period_s, reach)
+        self.background = Background(history, target, workload, period_s, reach)
 
         followed = [
             horizon for horizon in range(1, 2 * FURTHEST_S // period_s + 2) if self.question(horizon).is_within_reach

@@ -36,7 +36,7 @@ def _counts(named: Mapping[str, pd.DataFrame], test: Moments, target: str) -> It
         happened = occurred[PAIR].assign(start_s=occurred["time_s"] // period_s * period_s).drop_duplicates()
         for model, pairs in named.items():
             likely = pairs.reindex(columns=["time", *PAIR, "probability"]).query("probability >= @WARNED_FROM")
-            warned = pd.DataFrame({side: outcomes.scene.aircraft_names.get_indexer(likely[side]) for side in PAIR})
+            warned = pd.DataFrame({side: outcomes.names.get_indexer(likely[side]) for side in PAIR})
             warned["start_s"] = to_seconds(pd.DatetimeIndex(likely["time"])).astype(int)
             tallies = {}
             for name, table in {"happened": happened, "named": warned}.items():

@@ -32,7 +32,7 @@ SPARE = 6  # further neighbours, since an aircraft's own states are passed over
 STEP_S, KEY_STEPS = 20, 2
 # The differences that count as one unit of unlikeness.
 LIKE_M, LIKE_RAD, LIKE_FT, LIKE_FPM, LIKE_SELECTED_FT = 10_000, 0.05, 6_000, 500, 1_000
-SEARCH_CELL = 2
+SEARCH_CELL, SOUGHT_AT_ONCE = 2, 50_000
 MERGING_S = 800  # half of an aircraft's offset from its analogue's path has gone by then
 STRAIGHT_S = 900  # a straight line says little beyond this
 EARLY_S, EARLY_SHARE = 60, 0.08  # how far an aircraft may run ahead of, or behind, all its analogues
@@ -95,12 +95,15 @@ class PastFlights:
         """The likest rows of other aircraft's tracks."""
         keys = _keys(live.position_m, live.altitude_ft, live.velocity_ms, live.rate_fpm, live.selected_ft)
         order = np.lexsort((keys // SEARCH_CELL).T)  # like states in a row find the tree in the cache
-        distance, found = self._tree.query(keys[order], BORROWED + SPARE, eps=0.5, workers=THREADS)
-        is_own = self._owner[found] == self.names.get_indexer(aircraft_names)[live.aircraft[order], None]
-        kept, back = np.argsort(is_own, axis=1, kind="stable")[:, :BORROWED], np.argsort(order)
-        rows = self._rows[np.take_along_axis(found, kept, 1)].astype(np.int32)[back]
-        beside_s = self.beside_s[0, rows].min(axis=1), self.beside_s[1, rows].max(axis=1)
-        return Analogues(live, self, rows, np.take_along_axis(distance, kept, 1).mean(axis=1)[back], *beside_s)
+        own = self.names.get_indexer(aircraft_names)[live.aircraft]
+        rows, (unlikeness, first_s, last_s) = np.empty((len(live), BORROWED), np.int32), np.empty((3, len(live)))
+        for some in np.array_split(order, len(order) // SOUGHT_AT_ONCE + 1):
+            distance, found = self._tree.query(keys[some], BORROWED + SPARE, eps=0.5, workers=THREADS)
+            kept = np.argsort(self._owner[found] == own[some, None], axis=1, kind="stable")[:, :BORROWED]
+            rows[some] = lent = self._rows[np.take_along_axis(found, kept, 1)]
+            unlikeness[some] = np.take_along_axis(distance, kept, 1).mean(axis=1)
+            first_s[some], last_s[some] = self.beside_s[0, lent].min(axis=1), self.beside_s[1, lent].max(axis=1)
+        return Analogues(live, self, rows, unlikeness, first_s, last_s)
 
 
 @dataclass(frozen=True)

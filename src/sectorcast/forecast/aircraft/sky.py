@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sectorcast.base.geodesy import MEAN_RADIUS_M, norm
 from sectorcast.base.units import Flags, Floats, Ints
@@ -85,18 +86,20 @@ class Sky:
     def hindsight(self, start_s: int) -> NamedTracks:
         """The finished tracks from `start_s` to the end of training, made from reports before that end."""
         max_gap_s = self.traffic.settings.max_gap_s
-        reports = self.traffic.store.read_with_upstream(start_s - OVERLAP_GAPS * max_gap_s, self.training_end_s)
-        tracks, aircraft_names, callsign_names = to_tracks(reports)
+        tracks, aircraft_names, callsign_names = self._tracks(start_s - OVERLAP_GAPS * max_gap_s, self.training_end_s)
         return clean(tracks, Reach(max_gap_s))[0], aircraft_names, callsign_names
 
     def seen_at(self, as_of_s: Ints) -> Seen:
         """`as_of_s` must be in rising order."""
         max_gap_s = self.traffic.settings.max_gap_s
-        reports = self.traffic.store.read_with_upstream(
-            as_of_s[0] - LONGEST_SILENCE_S - MEMORY_S - 4 * max_gap_s, as_of_s[-1]
-        )
-        tracks, *names = to_tracks(reports)
-        return Seen(_latest(clean(tracks, Reach(max_gap_s, causal=True))[0], as_of_s, max_gap_s), *names)
+        tracks, *names = self._tracks(as_of_s[0] - LONGEST_SILENCE_S - MEMORY_S - 4 * max_gap_s, as_of_s[-1])
+        tracks = clean(tracks, Reach(max_gap_s, causal=True))[0]
+        return Seen(_latest(tracks, as_of_s, max_gap_s), *names)
+
+    def _tracks(self, start_s: float, end_s: float) -> NamedTracks:
+        named = to_tracks(self.traffic.store.read_with_upstream(start_s, end_s))
+        pa.default_memory_pool().release_unused()  # hundreds of megabytes, which NumPy could not use
+        return named
 
 
 def _latest(tracks: Tracks, as_of_s: Ints, max_gap_s: float) -> Live:

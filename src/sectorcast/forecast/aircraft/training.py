@@ -71,25 +71,28 @@ class Training:
         return np.arange(self.start_s, self.end_s, DENSE_SPACING_S if self._is_short else 60)
 
     @cached_property
-    def _hindsight(self) -> tuple[PastFlights, NamedTracks]:
-        """The library of whole flights, and their parts near the sector."""
+    def _hindsight(self) -> tuple[PastFlights, Outcomes, NamedTracks | None]:
+        """The library of whole flights, what happened, and the tracks near the sector if they are to be replayed."""
         flown, sector = self.sky.hindsight(self.start_s), self.sky.traffic.sector
-        sparser = self.settings.model_copy(update={"step_s": STEP_S})
+        near = flown[0].copy_of(is_within(sector, flown[0].position_m, near_m(self.settings))), *flown[1:]
+        outcomes, sparser = self._outcomes_of(near), self.settings.model_copy(update={"step_s": STEP_S})
+        replayable = near if self._is_short else None
+        del near
         library = PastFlights(Scene.of(flown, (self.start_s, self.end_s), sector, sparser))
         if len(library) < BORROWED + SPARE:
             raise NotAnalysable("Too few flights end within the training part to learn from. Use more data.")
-        far = ~is_within(sector, flown[0].position_m, near_m(self.settings))
-        return library, (flown[0].dropping(far), *flown[1:])
+        return library, outcomes, replayable
 
     @property
     def past(self) -> PastFlights:
         return self._hindsight[0]
 
-    @cached_property
+    @property
     def outcomes(self) -> Outcomes:
-        return Outcomes(
-            Scene.of(self._hindsight[1], (self.start_s, self.end_s), self.sky.traffic.sector, self.settings)
-        )
+        return self._hindsight[1]
+
+    def _outcomes_of(self, tracks: NamedTracks) -> Outcomes:
+        return Outcomes(Scene.of(tracks, (self.start_s, self.end_s), self.sky.traffic.sector, self.settings))
 
     @cached_property
     def _ranked_s(self) -> Ints:
@@ -141,15 +144,13 @@ class Training:
 
     def _replay(self, number: int) -> tuple[Ints, Outcomes]:
         """Each aircraft's shift in seconds, and what then happened. The first is the real world."""
-        (tracks, *names), scene = self._hindsight[1], self.outcomes.scene
-        if not number:
-            return np.zeros(len(names[0]), int), self.outcomes
+        if not number or not (replayable := self._hindsight[2]):
+            return np.zeros(len(self.outcomes.names), int), self.outcomes
         if number not in self._replays:
-            rng = np.random.default_rng([self.seed, number])
+            (tracks, *names), rng = replayable, np.random.default_rng([self.seed, number])
             shift_s = 60 * rng.integers(-LONGEST_SHIFT_MIN, LONGEST_SHIFT_MIN + 1, len(names[0]))
             moved = replace(tracks, time_s=tracks.time_s + shift_s[tracks.aircraft]), names[0], names[1]
-            window = scene.start_s, scene.end_s
-            self._replays[number] = shift_s, Outcomes(Scene.of(moved, window, scene.sector, scene.settings))
+            self._replays[number] = shift_s, self._outcomes_of(moved)
         return self._replays[number]
 
 
