@@ -120,6 +120,7 @@ def test_the_opening_of_an_empty_sky_and_of_a_dismissed_loss():
 def test_the_opening_says_how_much_of_the_time_has_no_data():
     hour = flight("4b1a01", 90, times_s=range(0, 3600, 10))
     outages = [["2024-06-01 12:10", "2024-06-01 12:13"], ["2024-06-01 12:48", "2024-06-02 00:00"]]
+    outages.append(["2024-06-01 12:50", "2024-06-01 12:55"])  # within another
     said = opened(sc.measure(hour, outages=outages))
     assert "**25% of that time has no data**" in said
     assert "The longest of 2 outages is on 1 June 2024 from 12:48 to 13:00 UTC." in said

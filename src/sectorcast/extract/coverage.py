@@ -49,7 +49,7 @@ def find_outages_s(coverage: Coverage, present: pd.DataFrame) -> Floats:
         for first_s, last_s in long_s[(long_s[:, 0] < end_s) & (long_s[:, 1] > start_s)]:
             if last_s - first_s > LONGEST_NIGHT_S or history.missed(first_s, last_s, np.inf) >= MISSED_IN_SILENCE:
                 history.outages_s.append([first_s, last_s])
-    return _joined(np.reshape(history.outages_s, (-1, 2)))
+    return united(np.reshape(history.outages_s, (-1, 2)))
 
 
 class _History:
@@ -96,7 +96,8 @@ def partial_ends_s(span_s: tuple[float, float], settings: ExtractionSettings) ->
     return lacking_s[np.diff(lacking_s)[:, 0] - [1e-3, settings.step_s] > max(PARTIAL_SHARE * period_s, PARTIAL_S)]
 
 
-def _joined(spans_s: Floats) -> Floats:
+def united(spans_s: Floats) -> Floats:
+    """In order, with those that overlap made one."""
     joined: list[list[float]] = []
     for start_s, end_s in sorted(spans_s.tolist()):
         if joined and start_s < joined[-1][1]:
