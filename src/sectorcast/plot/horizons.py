@@ -73,7 +73,8 @@ def skill_by_horizon(skill: pd.DataFrame) -> Figure:
         axes.axhline(1, color=INK, linewidth=0.8)
         axes.set_xticks(range(len(minutes)), minutes)
         axes.set(title=error.upper(), xlabel="Minutes ahead")
-    row[0].set(ylabel="Error over the best rival's", ylim=(0, None))
+    top = min(row[0].get_ylim()[1], 2 * max(skill["ratio"].clip(upper=5).max(), 1))  # a few events give a vast interval
+    row[0].set(ylabel="Error over the best rival's", ylim=(0, top))
     legend_above(figure, row[0])
     return figure
 
