@@ -125,6 +125,14 @@ def test_a_quiet_cell_with_a_grave_loss_is_hotter_than_a_busy_one_with_more_even
     assert spots["place"][0].startswith("7 NM S of Geneva")
 
 
+def test_a_conflict_projected_beyond_the_outline_makes_no_hot_spot():
+    """No flight time is measured there, so its cell would lead whatever happened within."""
+    beyond = later(head_on(at=(8.9, 47.0), times_s=range(0, 200, 10)), 1)
+    data = sc.measure(pd.concat([head_on(), beyond]), bbox=(7, 46.5, 8.6, 47.5))
+    assert len(data.events.query("kind == 'conflict' and counted and longitude_deg > 8.75")) == 1
+    assert sc.hot_spots(data)[["losses", "conflicts"]].sum().tolist() == [1, 1]
+
+
 def test_an_encounter_is_listed_once_and_a_dismissed_one_last_with_its_reason():
     dismissed = [{"pair": ["TSTA01", "TSTA02"], "time": "2024-06-01 12:05", "reason": "Seen on radar"}]
     data = sc.measure(pd.concat([head_on(), later(head_on(35_500), 1), later(head_on(36_000), 2)]), dismissed=dismissed)

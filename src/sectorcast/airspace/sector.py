@@ -32,6 +32,10 @@ class Sector:
         """Whether each point is inside, with levels widened by the tolerance and edges included."""
         return self._locate(latitude, longitude, altitude_ft)[0]
 
+    def is_over(self, latitude: Floats, longitude: Floats) -> Flags:
+        """Whether each place is within an outline, at any level."""
+        return self._locate(latitude, longitude, np.zeros(len(latitude)))[1]
+
     def contains_points(self, position_m: Floats, altitude_ft: Floats) -> Flags:
         """The same, for Earth-centred positions."""
         return self.locate(position_m, altitude_ft)[0]

@@ -25,7 +25,7 @@ def hot_spots(data: Extraction) -> pd.DataFrame:
 
     A conflict weighs 1, and a loss 1 plus its severity points. Cells are ranked by how far their weight exceeds what
     their share of the flight time would give, so a cell does not lead merely because it is busy. Passings are legal,
-    and are left out.
+    and are left out. So are events placed beyond the sector's outline, where no flight time is measured.
 
     Parameters
     ----------
@@ -43,6 +43,9 @@ def hot_spots(data: Extraction) -> pd.DataFrame:
     1
     """
     events, flown = rated_events(data).query("kind != 'passing'"), exposure(data).by_place.groupby("cell").sum()
+    events = events[
+        data.sector.is_over(events["latitude_deg"].to_numpy(float), events["longitude_deg"].to_numpy(float))
+    ]
     is_loss = events["kind"] == "loss"
     events = events.assign(
         cell=cells(events["latitude_deg"], events["longitude_deg"]),

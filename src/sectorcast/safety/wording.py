@@ -50,7 +50,7 @@ def interventions(ended: pd.DataFrame, overall: pd.DataFrame) -> str:
 
 def hot_spots(spots: pd.DataFrame) -> str:
     if spots.empty:
-        return "There is no counted loss or conflict, and so no hot spot."
+        return "No counted loss or conflict lies in the sector, so there is no hot spot."
     first, clear = spots.iloc[0], spots["beyond_chance"].sum()
     chance = f"Cells with more events than traffic and chance explain: {clear:,}."
     return (

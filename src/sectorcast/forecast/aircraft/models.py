@@ -24,6 +24,7 @@ from sectorcast.forecast.model import Model
 from sectorcast.forecast.moments import Moments
 
 MOST_PROJECTIONS = 20_000  # moments, times periods, from which dead reckoning's law is fitted
+LEAST_RECENT = 2_000  # periods; with fewer, the LSTM is given the earlier ones too
 
 
 class AircraftModel(Model):
@@ -120,7 +121,11 @@ class LstmOnAircraft(AircraftModel):
     """The paper's LSTM, also given the workload and the sums over candidates of what each future projects."""
 
     def fit(self, moments: Moments, actual: Floats) -> None:
-        self.past, self.daily = self.training(moments).past, has_daily_cycle(moments)
+        training = self.training(moments)
+        recent = moments.start_s >= training.start_s  # the stretch from which `trajectory` learns
+        if recent.sum() >= LEAST_RECENT:
+            moments, actual = moments.take(recent), actual[recent]
+        self.past, self.daily = training.past, has_daily_cycle(moments)
         informed, names = self._informed(moments)
         self.lstm = Lstm(self.task.model_copy(update={"covariates": (*self.task.covariates, *names)}))
         self.lstm.fit(informed, actual)
