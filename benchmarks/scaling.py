@@ -1,6 +1,6 @@
 """Each command's time and peak memory on a simulated day, week and ten weeks.
 
-`--reports` also makes the whole report on each, which takes about 20 minutes. `--large` extracts 100 million reports
+`--reports` also makes the whole report on each, which takes about an hour. `--large` extracts 100 million reports
 from one unsorted CSV, and 29 million at one a second from 2,000 aircraft; it needs 15 GB of disk.
 """
 
