@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter1d
 from sklearn.isotonic import isotonic_regression
 
 from sectorcast.base.errors import NotAnalysable
-from sectorcast.base.units import Floats
+from sectorcast.base.units import Floats, Ints
 from sectorcast.extract.windows import OVERLAP_GAPS
 from sectorcast.forecast.aircraft.background import Background
 from sectorcast.forecast.aircraft.classifier import Classifier
@@ -46,8 +46,8 @@ class Learnt(Forecaster):
         real = [parts[0] for parts in examples]
         self.unseen_share = self._unseen_share(real)
         self.origins_s = np.sort(real[-1].origins_s if len(real[-1].origins_s) else real[0].origins_s)
-        self._examples = [part.at(self.origins_s) for part in real]
-        self._visible: dict[int, Floats] = {}
+        self._visible = [self._chances_at_origins(part, ahead + 1) for ahead, part in enumerate(real)]
+        self._moments: dict[int, Floats] = {}
 
     def _settled(self, series: pd.DataFrame) -> pd.DataFrame:
         """The latest counts are worked out again, since the series' own depend on reports from after training."""
@@ -104,16 +104,19 @@ class Learnt(Forecaster):
         mean, variance = np.sum([self._in_training(horizon) for horizon in range(1, periods + 1)], axis=0)[:, known]
         return float(np.sum((totals[known] - mean) ** 2) / variance.sum() * (1 + 2 / apart))
 
+    def _chances_at_origins(self, examples: Examples, horizon: int) -> tuple[Floats, Ints]:
+        """Each candidate's chance, and its moment's place among `origins_s`."""
+        rows, question = np.isin(examples.as_of_s, self.origins_s), self.question(horizon)
+        chance = question.weight * self._chances(examples.features[rows], question)
+        return chance, np.searchsorted(self.origins_s, examples.as_of_s[rows])
+
     def _in_training(self, horizon: int) -> Floats:
         """The mean and variance that are forecast from each of `origins_s`."""
-        if horizon not in self._visible:
+        if horizon not in self._moments:
             chance, moment = np.zeros(0), np.zeros(0, int)
-            if horizon <= len(self._examples):
-                part, question = self._examples[horizon - 1], self.question(horizon)
-                chance = question.weight * self._chances(part.features, question)
-                moment = np.searchsorted(self.origins_s, part.as_of_s)
+            if horizon <= len(self._visible):
+                chance, moment = self._visible[horizon - 1]
             rest = self._rest(self.training.workload.reindex(self.origins_s), horizon)
-            self._visible[horizon] = Period(
-                chance, moment, *rest, pd.DataFrame(), self.shared(self.question(horizon))
-            ).moments()
-        return self._visible[horizon]
+            period = Period(chance, moment, *rest, pd.DataFrame(), self.shared(self.question(horizon)))
+            self._moments[horizon] = period.moments()
+        return self._moments[horizon]

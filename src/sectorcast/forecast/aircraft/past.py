@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from sectorcast.base.compiled import inlined, kernel
@@ -39,10 +40,13 @@ EARLY_S, EARLY_SHARE = 60, 0.08  # how far an aircraft may run ahead of, or behi
 
 
 class Flown(NamedTuple):
-    """Finished tracks, `STEP_S` apart, in order of aircraft. Rows `first` to `last` are one unbroken track."""
+    """Finished tracks, `STEP_S` apart, in order of aircraft. Rows `first` to `last` are one unbroken track.
 
-    point: Floats  # x, y, z in metres and altitude in feet
-    velocity_ms: Floats
+    As with `Futures`, single precision is enough.
+    """
+
+    point: NDArray[np.float32]  # x, y, z in metres and altitude in feet
+    velocity_ms: NDArray[np.float32]
     inside: Flags
     first: Ints
     last: Ints
@@ -56,7 +60,8 @@ class PastFlights:
         self.sector, self.level_fpm = scene.sector, scene.settings.level_rate_fpm
         rows = np.argsort(states.report, kind="stable")
         ends = states.successor[rows] == rows
-        track, lasts, place = np.cumsum(ends) - ends, np.flatnonzero(ends), np.arange(len(rows))
+        place = np.arange(len(rows), dtype=np.int32)
+        track, lasts = np.cumsum(ends) - ends, place[ends]
         position_m, altitude_ft, velocity_ms = (
             states.position_m[rows],
             states.altitude_ft[rows],
@@ -64,17 +69,18 @@ class PastFlights:
         )
         (inside, over), last = scene.sector.locate(position_m, altitude_ft), lasts[track]
         inside |= over & ~is_at_levels(scene.sector, altitude_ft)  # a borrower has a height of its own
-        self.flown = Flown(
-            np.column_stack([position_m, altitude_ft]), velocity_ms, inside, np.r_[0, lasts + 1][track], last
-        )
+        point = np.concatenate([position_m, altitude_ft[:, None]], axis=1, dtype=np.float32)
+        self.flown = Flown(point, velocity_ms.astype(np.float32), inside, np.insert(lasts + 1, 0, 0)[track], last)
 
         # From each row, the time until its track is first and last beside the sector.
         beside = np.r_[-1, np.flatnonzero(is_beside(scene.sector, position_m, altitude_ft)), len(rows)]
         coming, going = beside[np.searchsorted(beside, place)], beside[np.searchsorted(beside, last, "right") - 1]
-        self.beside_s = STEP_S * np.where(coming <= last, [coming - place, going - place], [[np.inf], [-np.inf]])
+        self.beside_s = STEP_S * np.array([coming - place, going - place], np.float32)
+        self.beside_s[:, coming > last] = [[np.inf], [-np.inf]]
 
         whole = states.time_s[rows][last] < scene.end_s - scene.settings.max_gap_s  # not cut by the split
-        self._rows = np.flatnonzero(whole & ((place - self.flown.first) % KEY_STEPS == 0) & (norm(velocity_ms) > 1))
+        self._rows = place[whole & ((place - self.flown.first) % KEY_STEPS == 0) & (norm(velocity_ms) > 1)]
+        del position_m, altitude_ft, velocity_ms, track, coming, going  # this is the peak of a forecast's memory
         keyed = rows[self._rows]
         rate_fpm = np.nan_to_num(states.vertical_rate_fpm[keyed])
         selected_ft = scene.timeline.fixes.selected_altitude_ft[states.report[keyed]]

@@ -46,6 +46,8 @@ class Live:
         return len(self.as_of_s)
 
     def take(self, rows: Flags | Ints) -> Self:
+        if rows.dtype == bool and rows.all():  # a copy of a training part's rows takes 90 MB
+            return self
         return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
 
     def legs(self, duration_s: float, level_rate_fpm: float) -> Legs:

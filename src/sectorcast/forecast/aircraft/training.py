@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -41,9 +41,11 @@ class Examples:
     as_of_s: Ints  # when each forecast would have been made
     origins_s: Ints  # those of its moments that start a period, whether or not they had a candidate
 
-    def at(self, origins_s: Ints) -> Examples:
-        rows = np.isin(self.as_of_s, origins_s)
-        return Examples(self.features[rows], self.happened[rows], self.as_of_s[rows], origins_s)
+
+class Hindsight(NamedTuple):
+    past: PastFlights
+    outcomes: Outcomes
+    to_replay: NamedTracks | None  # the tracks near the sector, if the training part is short
 
 
 class Training:
@@ -71,25 +73,24 @@ class Training:
         return np.arange(self.start_s, self.end_s, DENSE_SPACING_S if self._is_short else 60)
 
     @cached_property
-    def _hindsight(self) -> tuple[PastFlights, Outcomes, NamedTracks | None]:
-        """The library of whole flights, what happened, and the tracks near the sector if they are to be replayed."""
+    def _hindsight(self) -> Hindsight:
         flown, sector = self.sky.hindsight(self.start_s), self.sky.traffic.sector
         near = flown[0].copy_of(is_within(sector, flown[0].position_m, near_m(self.settings))), *flown[1:]
         outcomes, sparser = self._outcomes_of(near), self.settings.model_copy(update={"step_s": STEP_S})
-        replayable = near if self._is_short else None
+        to_replay = near if self._is_short else None
         del near
         library = PastFlights(Scene.of(flown, (self.start_s, self.end_s), sector, sparser))
         if len(library) < BORROWED + SPARE:
             raise NotAnalysable("Too few flights end within the training part to learn from. Use more data.")
-        return library, outcomes, replayable
+        return Hindsight(library, outcomes, to_replay)
 
     @property
     def past(self) -> PastFlights:
-        return self._hindsight[0]
+        return self._hindsight.past
 
     @property
     def outcomes(self) -> Outcomes:
-        return self._hindsight[1]
+        return self._hindsight.outcomes
 
     def _outcomes_of(self, tracks: NamedTracks) -> Outcomes:
         return Outcomes(Scene.of(tracks, (self.start_s, self.end_s), self.sky.traffic.sector, self.settings))
@@ -123,11 +124,9 @@ class Training:
         usable &= (self._ranked_s % 60 == 0) | (target != "paper_conflicts")
         aircraft = self.past.names.get_indexer(self.seen.aircraft_names)[analogues.live.aircraft]
         wanted = self._wanted(question.start_s)
-        for number in range(1 + self._most_replays * (question.of_pairs and self._is_short)):
-            if (left := wanted - number * len(usable)) <= 0:
-                return
+        worlds = zip(range(wanted, 0, -len(usable)), self._worlds(question.of_pairs), strict=False)
+        for number, (left, (shift_s, outcomes)) in enumerate(worlds):
             moments_s = self._ranked_s[:left][usable[:left]]
-            shift_s, outcomes = self._replay(number)
             as_of_s = analogues.live.as_of_s + shift_s[aircraft]
             rows = np.flatnonzero(np.isin(as_of_s, moments_s))
             rows = rows[np.argsort(as_of_s[rows], kind="stable")]
@@ -142,16 +141,19 @@ class Training:
                 (made_s := moments_s + question.earlier_s)[made_s % period_s == 0],
             )
 
-    def _replay(self, number: int) -> tuple[Ints, Outcomes]:
+    def _worlds(self, with_replays: bool) -> Iterator[tuple[Ints, Outcomes]]:
         """Each aircraft's shift in seconds, and what then happened. The first is the real world."""
-        if not number or not (replayable := self._hindsight[2]):
-            return np.zeros(len(self.outcomes.names), int), self.outcomes
-        if number not in self._replays:
-            (tracks, *names), rng = replayable, np.random.default_rng([self.seed, number])
-            shift_s = 60 * rng.integers(-LONGEST_SHIFT_MIN, LONGEST_SHIFT_MIN + 1, len(names[0]))
-            moved = replace(tracks, time_s=tracks.time_s + shift_s[tracks.aircraft]), names[0], names[1]
-            self._replays[number] = shift_s, self._outcomes_of(moved)
-        return self._replays[number]
+        yield np.zeros(len(self.outcomes.names), int), self.outcomes
+        if not with_replays or self._hindsight.to_replay is None:
+            return
+        tracks, aircraft_names, callsign_names = self._hindsight.to_replay
+        for number in range(1, 1 + self._most_replays):
+            if number not in self._replays:
+                rng = np.random.default_rng([self.seed, number])
+                shift_s = 60 * rng.integers(-LONGEST_SHIFT_MIN, LONGEST_SHIFT_MIN + 1, len(aircraft_names))
+                moved = replace(tracks, time_s=tracks.time_s + shift_s[tracks.aircraft])
+                self._replays[number] = shift_s, self._outcomes_of((moved, aircraft_names, callsign_names))
+            yield self._replays[number]
 
 
 @lru_cache(maxsize=1)
