@@ -33,8 +33,8 @@ def presence(part: Slice) -> Columns:
     }
 
 
-def find_outages_s(coverage: Coverage, present: pd.DataFrame) -> Floats:
-    """Silences over the sector that are not an empty sky. Each is judged by the time before it."""
+def find_outages_s(coverage: Coverage, present: pd.DataFrame, settings: ExtractionSettings) -> Floats:
+    """The listed outages, and silences over the sector that are not an empty sky. Each is judged by the time before."""
     heard_s = coverage.stretches_s()
     silent_s = np.column_stack([heard_s[:-1, 1], heard_s[1:, 0]])
     long_s = silent_s[np.diff(silent_s)[:, 0] > LONG_SILENCE_S]
@@ -49,7 +49,7 @@ def find_outages_s(coverage: Coverage, present: pd.DataFrame) -> Floats:
         for first_s, last_s in long_s[(long_s[:, 0] < end_s) & (long_s[:, 1] > start_s)]:
             if last_s - first_s > LONGEST_NIGHT_S or history.missed(first_s, last_s, np.inf) >= MISSED_IN_SILENCE:
                 history.outages_s.append([first_s, last_s])
-    return united(np.reshape(history.outages_s, (-1, 2)))
+    return _united(history.outages_s + listed_outages_s(settings).tolist())
 
 
 class _History:
@@ -96,10 +96,10 @@ def partial_ends_s(span_s: tuple[float, float], settings: ExtractionSettings) ->
     return lacking_s[np.diff(lacking_s)[:, 0] - [1e-3, settings.step_s] > max(PARTIAL_SHARE * period_s, PARTIAL_S)]
 
 
-def united(spans_s: Floats) -> Floats:
+def _united(spans_s: list[list[float]]) -> Floats:
     """In order, with those that overlap made one."""
     joined: list[list[float]] = []
-    for start_s, end_s in sorted(spans_s.tolist()):
+    for start_s, end_s in sorted(spans_s):
         if joined and start_s < joined[-1][1]:
             joined[-1][1] = max(joined[-1][1], end_s)
         else:

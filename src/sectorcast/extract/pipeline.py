@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-import numpy as np
-
 from sectorcast.airspace.routes import Routes
 from sectorcast.airspace.rules import load_rules
 from sectorcast.airspace.sector import Sector
@@ -18,7 +16,7 @@ from sectorcast.base.settings import ExtractionSettings
 from sectorcast.base.times import iso
 from sectorcast.base.units import HOUR_S
 from sectorcast.extract.checkpoint import Checkpoint
-from sectorcast.extract.coverage import find_outages_s, listed_outages_s, united
+from sectorcast.extract.coverage import find_outages_s
 from sectorcast.extract.dismissal import unused
 from sectorcast.extract.fingerprint import fingerprint, input_digests
 from sectorcast.extract.folder import FILES, KIND, Extraction, write_folder
@@ -95,7 +93,7 @@ class Job:
             )
 
         present = joined(parts, "presence")
-        outages_s = united(np.concatenate([find_outages_s(coverage, present), listed_outages_s(settings)]))
+        outages_s = find_outages_s(coverage, present, settings)
         measured = join_parts(parts, outages_s, span_s, settings)
         intake.dropped = sum((part.dropped for part in parts), intake.dropped)
         intake.fitted = sum((part.fitted for part in parts), intake.fitted)

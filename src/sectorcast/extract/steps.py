@@ -15,7 +15,7 @@ import pyarrow as pa
 from sectorcast.base.errors import InputError
 from sectorcast.base.settings import ExtractionSettings, ReadingSettings
 from sectorcast.base.times import to_timestamps
-from sectorcast.extract.coverage import find_outages_s, listed_outages_s
+from sectorcast.extract.coverage import find_outages_s
 from sectorcast.extract.events import PAIR, event_table, join_events
 from sectorcast.extract.gather import admitted, heard_span_s
 from sectorcast.extract.parts import join_parts, joinable, measure_scene
@@ -209,7 +209,7 @@ def count(states: pd.DataFrame, events: pd.DataFrame, **settings: Any) -> pd.Dat
     part = measure_scene(replace(scene, start_s=start_s, end_s=end_s), routes)
     if not part.traffic["volume"].any():
         raise InputError(f"The sector is empty: no aircraft flies inside it. It covers {scene.sector.describe()}.")
-    outages_s = np.concatenate([find_outages_s(coverage, part.presence), listed_outages_s(scene.settings)])
+    outages_s = find_outages_s(coverage, part.presence, scene.settings)
     return join_parts([part], outages_s, span_s, scene.settings, events).series
 
 

@@ -128,10 +128,7 @@ class _CheckedHeader(tarfile.TarInfo):
 
 def _tar_members(source: Source) -> Iterator[Member]:
     options: dict[str, Any] = {"tarinfo": _CheckedHeader, "ignore_zeros": True, "bufsize": HEAD_BYTES, "stream": True}
-    # Each read from disk waits for Python's lock. In a packed stream, reading ahead would lose what precedes a fault.
-    stream: Any = source.stream
-    stream = io.BufferedReader(stream, SMALL_BYTES) if stream.seekable() else stream
-    with naming_damage(source.name), tarfile.open(fileobj=stream, mode="r|", **options) as archive:
+    with naming_damage(source.name), tarfile.open(fileobj=source.stream, mode="r|", **options) as archive:
         while member := archive.next():
             if member.isfile() and not HIDDEN.search(member.name):
                 yield _member(source, member.name, archive.extractfile(member), member.issparse(), member.size)
