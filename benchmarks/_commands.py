@@ -41,10 +41,11 @@ def timed(*arguments, source=None, **variables):
                 peaks_mb.extend(_peak_mb(one.pid) for one in [process, *process.children(recursive=True)])
 
     threading.Thread(target=sample).start()
-    said = process.communicate()[0]
+    said = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)  # sampling could miss its last moment
     ended.set()
-    assert not process.returncode, said
-    return Timed(time.perf_counter() - started, max(peaks_mb), said)
+    assert not status, said
+    return Timed(time.perf_counter() - started, max(*peaks_mb, usage.ru_maxrss / 1e3), said)
 
 
 def timed_extract(*arguments, source=None):

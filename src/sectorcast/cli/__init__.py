@@ -37,6 +37,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # OpenMP threads that spin while they wait can stall the boosted trees when another job shares the cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    # After an interruption, loky's helper process would list the locks that it tidies away.
+    sys.warnoptions.append("ignore:resource_tracker")
     gc.set_threshold(GC_THRESHOLD)
     handler = signal.signal(signal.SIGINT, _leave_at_once)
     try:

@@ -2,33 +2,47 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from functools import cache
+from itertools import batched, chain
 from pathlib import Path
 
 from sectorcast.airspace.routes import Routes
 from sectorcast.airspace.sector import Sector
+from sectorcast.base.processes import in_processes
 from sectorcast.base.settings import ExtractionSettings
 from sectorcast.base.threads import in_parallel
+from sectorcast.io.sources import Sizes, name_of
 
 EXTRACTING = ("base", "airspace", "io", "tracks", "extract")  # the packages whose code can change an extraction
 ALL_CODE = (".",)
 BLOCK_BYTES = 2**16
+MANY_FILES, HASHED_AT_ONCE = 40_000, 2_000
 
 
-def file_digest(path: Path) -> str:
+def file_digest(path: Path | str) -> str:
     """`hashlib.file_digest` clears a buffer first, which takes longer than a small file does."""
     digest = hashlib.sha256()
-    with path.open("rb", buffering=0) as file:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         while block := file.read(BLOCK_BYTES):
             digest.update(block)
     return digest.hexdigest()
 
 
-def input_digests(files: list[Path]) -> list[tuple[str, str]]:
+def input_digests(sizes: Sizes) -> list[tuple[str, str]]:
     """Each file's name and SHA-256. With small files, threads would only wait for each other."""
-    are_large = files and files[len(files) // 2].stat().st_size > BLOCK_BYTES
-    digests = in_parallel(file_digest, files) if are_large else map(file_digest, files)
-    return list(zip((path.name for path in files), digests, strict=True))
+    files = list(sizes)
+    if files and sizes[files[len(files) // 2]] > BLOCK_BYTES:
+        digests = in_parallel(file_digest, files)
+    elif len(files) < MANY_FILES:
+        digests = _file_digests(files)
+    else:
+        digests = list(chain(*in_processes(_file_digests, batched(files, HASHED_AT_ONCE, strict=False))))
+    return list(zip(map(name_of, files), digests, strict=True))
+
+
+def _file_digests(files: Iterable[str]) -> list[str]:
+    return list(map(file_digest, files))
 
 
 @cache

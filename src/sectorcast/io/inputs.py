@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +14,8 @@ from sectorcast.io.adsblol.kept import KeptDay
 from sectorcast.io.frames import as_frame, read_frame
 from sectorcast.io.intake import Intake
 from sectorcast.io.read import read_reports
-from sectorcast.io.sources import join_parts, list_files
+from sectorcast.io.shares import are_worth_sharing
+from sectorcast.io.sources import Sizes, join_parts, list_files
 
 BATCH_BYTES = 256 * 2**20  # an interrupted run resumes after the last whole batch of files
 
@@ -35,13 +35,14 @@ class Inputs:
 
     def batches(self, sector: Sector | None = None) -> list[Batch]:
         """Each reads its reports when it is called. With a sector, distant traces are only skimmed."""
-        groups: list[list[Path]] = []
-        size = BATCH_BYTES
+        groups: list[Sizes] = []
+        size, shared = BATCH_BYTES, are_worth_sharing(self.files)
         for parts in join_parts(self.files).values():
             if size >= BATCH_BYTES:
-                groups.append([])
+                groups.append({})
                 size = 0
-            groups[-1] += parts
-            size += sum(part.stat().st_size for part in parts)
-        batches: list[Batch] = [partial(read_reports, files, sector=sector) for files in groups]
+            for part in parts:
+                groups[-1][part] = self.files[part]
+                size += self.files[part]
+        batches: list[Batch] = [partial(read_reports, files, sector=sector, shared=shared) for files in groups]
         return batches + [day.read for day in self.days] + [partial(read_frame, one) for one in self.frames]

@@ -58,7 +58,7 @@ class Intake:
         self.passed_over_count += 1
         self.passed_over += [reason] * (self.passed_over_count <= LISTED)
 
-    def add_file(self, name: str, description: dict[str, Any], rows: int) -> None:
+    def add_file(self, name: str, description: dict[str, Any], rows: int, members: int = 1) -> None:
         """Alike members of an archive share an entry. So do alike files, from `name` to `last`, once there are many."""
         last = self.files[-1] if self.files else {}
         is_same = name == last.get("last", last.get("name"))
@@ -66,8 +66,22 @@ class Intake:
             self.files.append({"name": name} | description | {"members": 0, "rows": 0})
         elif not is_same:
             last["last"] = name
-        self.files[-1]["members"] += 1
+        self.files[-1]["members"] += members
         self.files[-1]["rows"] += rows
+
+    def add(self, later: Intake) -> None:
+        """As if what `later` read had been read into this."""
+        for file in later.files:
+            description = {key: value for key, value in file.items() if key not in ("name", "last", "members", "rows")}
+            self.add_file(file["name"], description, file["rows"], file["members"])
+            self.files[-1] |= {"last": file["last"]} if "last" in file else {}
+        self.rows_read += later.rows_read
+        self.dropped.update(later.dropped)
+        self.problems = (self.problems + later.problems)[:LISTED]
+        self.problem_count += later.problem_count
+        self.passed_over = (self.passed_over + later.passed_over)[:LISTED]
+        self.passed_over_count += later.passed_over_count
+        self.notes = list(dict.fromkeys(self.notes + later.notes))
 
     def to_json(self) -> dict[str, Any]:
         counts = {name: dict(sorted((+getattr(self, name)).items())) for name in ("dropped", "fitted")}

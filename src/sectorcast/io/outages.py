@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, Self
 
 import numba
@@ -11,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from sectorcast.base.units import HOUR_S, Flags, Floats
+from sectorcast.io.sources import name_of
 
 SILENCE_S = 180
 LAST_HEARD_S = 30
@@ -26,10 +26,10 @@ HOUR_IN_NAME = re.compile(
 class Coverage:
     """The stretches of time in which anything was heard, who was heard as each one ended, and the files' hours."""
 
-    def __init__(self, files: Iterable[Path] = ()) -> None:
+    def __init__(self, files: Iterable[str] = ()) -> None:
         self._stretches: list[Floats] = []
         self._last_heard: list[pd.DataFrame] = []
-        self._filed_hours = _filed_hours([path.name for path in files])
+        self._filed_hours = _filed_hours(list(map(name_of, files)))
 
     def add(self, reports: pa.Table) -> None:
         if not len(reports):

@@ -1,4 +1,4 @@
-"""Files, folders and globs, as a list of files."""
+"""Files, folders and globs, as a list of files. Paths are text, since `Path` is slow for a hundred thousand."""
 
 import glob
 import os
@@ -13,9 +13,11 @@ SPLIT_PART = re.compile(
     r"(.+\.(?:tar|tgz|gz|zip|xz|zst))\.([a-z]{2}|\d{2,3})$(?<!\.gz)(?<!\.xz)(?<!\.md)", re.IGNORECASE
 )
 
+type Sizes = dict[str, int]  # in bytes, by path
 
-def list_files(inputs: Iterable[str | Path]) -> list[Path]:
-    """One part of a split archive brings the others with it."""
+
+def list_files(inputs: Iterable[str | Path]) -> Sizes:
+    """In order. One part of a split archive brings the others with it."""
     files: set[str] = set()
     for given in inputs:
         named = [Path(given)] if Path(given).exists() else _matches(str(given))
@@ -23,19 +25,23 @@ def list_files(inputs: Iterable[str | Path]) -> list[Path]:
         if not found:
             raise InputError(f"No file matches {given}. Give a file, a folder of files, or a glob.")
         files.update(found)
-    return [Path(file) for file in sorted(files, key=lambda file: file.split(os.sep))]  # noqa: PTH206
+    return {file: os.stat(file).st_size for file in sorted(files, key=lambda file: file.replace(os.sep, "\0"))}  # noqa: PTH116
 
 
-def join_parts(files: list[Path]) -> dict[Path, list[Path]]:
+def name_of(file: str) -> str:
+    return file.rpartition(os.sep)[2]
+
+
+def join_parts(files: Iterable[str]) -> dict[str, list[str]]:
     """Each whole file with the parts that make it up: `day.tar` from `day.tar.aa` and `day.tar.ab`."""
-    wholes: dict[Path, list[Path]] = {}
+    wholes: dict[str, list[str]] = {}
     for path in files:
-        match = SPLIT_PART.match(path.name)
-        wholes.setdefault(path.with_name(f"{match[1]}.*") if match else path, []).append(path)
+        match = SPLIT_PART.match(name_of(path))
+        wholes.setdefault(f"{path.removesuffix(match[2])}*" if match else path, []).append(path)
     for whole, parts in wholes.items():
         if parts == [whole]:
             continue
-        suffixes = [part.suffix[1:].lower() for part in parts]
+        suffixes = [part.rpartition(".")[2].lower() for part in parts]
         places = [int(text) if text.isdigit() else 26 * (ord(text[0]) - 97) + ord(text[1]) - 97 for text in suffixes]
         if places[0] > suffixes[0].isdigit() or places[-1] - places[0] >= len(places):
             raise InputError(f"{whole} lacks a part: there is only {', '.join(suffixes)}. Fetch the rest.")

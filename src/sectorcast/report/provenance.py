@@ -14,7 +14,7 @@ import pandas as pd
 
 from sectorcast.base.errors import InputError
 from sectorcast.base.settings import Settings
-from sectorcast.extract.fingerprint import file_digest, input_digests
+from sectorcast.extract.fingerprint import file_digest
 from sectorcast.extract.pipeline import Job
 from sectorcast.report.execution import notebooks_of
 from sectorcast.report.paths import made_relative
@@ -78,7 +78,7 @@ def provenance_text(made: dict[str, Any], folder: Path) -> str:
 
 
 def inputs_of(job: Job) -> list[dict[str, str]]:
-    airspace = input_digests([path for path in (job.settings.sector, job.settings.routes) if path])
+    airspace = [(path.name, file_digest(path)) for path in (job.settings.sector, job.settings.routes) if path]
     return [{"name": name, "sha256": digest} for name, digest in job.digests + airspace]
 
 

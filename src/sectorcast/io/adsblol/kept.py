@@ -1,9 +1,8 @@
 """What is kept of a day: a Parquet file of the reports that one sector needs, and a record of how it was made."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sectorcast.base.settings import ExtractionSettings
-from sectorcast.io.intake import LISTED, Intake
+from sectorcast.io.intake import Intake
 from sectorcast.io.store import SCHEMA as STORED
 from sectorcast.io.tables.table import CHUNK_ROWS
 
@@ -69,17 +68,7 @@ class KeptDay:
         if self.record.fault:
             intake.note(self.outage)
             return
-        _add(intake, Intake(**self.record.intake))
+        intake.add(replace(Intake(**self.record.intake), passed_over=[], passed_over_count=0))  # they are not traces
         with pq.ParquetFile(self.path) as file:
             for batch in file.iter_batches(CHUNK_ROWS):
                 yield pa.Table.from_batches([batch])
-
-
-def _add(intake: Intake, day: Intake) -> None:
-    intake.files += day.files
-    intake.rows_read += day.rows_read
-    intake.dropped += Counter(day.dropped)
-    intake.problems = (intake.problems + day.problems)[:LISTED]
-    intake.problem_count += day.problem_count
-    for note in day.notes:
-        intake.note(note)
