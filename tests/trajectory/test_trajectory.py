@@ -99,3 +99,12 @@ def test_forecast_names_the_pair_about_to_pass(reports, extracted, command, tmp_
 def test_a_bare_series_is_told_that_tracks_are_needed(extraction, command):
     status, _, error = command("backtest", extraction.folder / "series.csv", "--models", "trajectory")
     assert (status, "needs the tracks" in error) == (1, True)
+
+
+def test_taking_the_moments_in_pieces_changes_no_forecast(in_sector, monkeypatch):
+    whole = scored(in_sector, "conflicts", 3, "trajectory")
+    monkeypatch.setattr("sectorcast.forecast.aircraft.geometry.POINTS_AT_ONCE", 3_000)
+    monkeypatch.setattr("sectorcast.forecast.distribution.CELLS_AT_ONCE", 50)
+    in_pieces = scored(in_sector, "conflicts", 3, "trajectory")
+    pd.testing.assert_frame_equal(in_pieces.forecasts, whole.forecasts)
+    pd.testing.assert_frame_equal(in_pieces.pairs(), whole.pairs())

@@ -40,7 +40,8 @@ def _predict(model: Model, moments: Moments) -> Forecast:
         )
     require_means(mean)
     require_means(median)
-    if not ((np.diff(cdf, prepend=0) >= -ROUNDING).all() and np.allclose(cdf[:, -1], 1, atol=ROUNDING)):
+    rises = (cdf[:, 0] >= -ROUNDING).all() and (np.diff(cdf) >= -ROUNDING).all()
+    if not (rises and np.allclose(cdf[:, -1], 1, atol=ROUNDING)):
         raise ModelError("its cdf holds NaN, or does not rise from 0 to 1 along each row.")
     return Forecast(mean, median, cdf)
 

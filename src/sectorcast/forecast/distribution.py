@@ -15,6 +15,7 @@ TAIL = 1e-6
 LEAST_DISPERSION = 1e-7  # Poisson, in effect
 MOST_DISPERSION = 20.0
 LARGEST_MEAN = 100_000
+CELLS_AT_ONCE = 200_000  # the laws of weeks of large counts have millions
 STEADY_FROM = 5  # the least mean count whose law may be narrower than Poisson
 
 
@@ -37,7 +38,8 @@ class Forecast:
     def crps(self, actual: Floats) -> Floats:
         """The continuous ranked probability score of each forecast, exact for counts."""
         counts = np.arange(self.cdf.shape[1])
-        return ((self.cdf - (counts >= actual[:, None])) ** 2).sum(axis=1) + np.maximum(actual - len(counts), 0)
+        gaps = self.cdf - (counts >= actual[:, None])
+        return np.square(gaps, out=gaps).sum(axis=1) + np.maximum(actual - len(counts), 0)
 
     def mass_between(self, actual: Floats, low: float, high: float) -> Floats:
         """The share of each actual count's step in the cdf that lies between two levels.
@@ -88,19 +90,23 @@ class CountLaw:
         require_means(mean)
         means, which = np.unique(mean, return_inverse=True)
         variance = means * self.steadiness if self.steadiness < 1 else means + self.dispersion * means**2
-        return Forecast.from_cdf(mean, with_moments(means, variance).cdf[which])
+        laws = with_moments(means, variance)
+        return Forecast(mean, laws.median[which], laws.cdf[which])
 
 
 def with_moments(mean: Floats, variance: Floats) -> Forecast:
     """Negative binomial laws; or, for a variance below the mean, a normal one rounded to whole counts."""
-    steady = variance < mean
     dispersion = np.maximum((variance - mean) / np.maximum(mean**2, 1e-300), LEAST_DISPERSION)
     size, chance = 1 / dispersion, 1 / (1 + dispersion * mean)
     highest = stats.nbinom.isf(TAIL, size, chance).max()
-    cdf = _negative_binomial_cdf(size, mean, int(min(highest, LARGEST_MEAN * 2)) + 2)
-    spread = np.sqrt(np.maximum(variance[steady] - 1 / 12, 1e-4))[:, None]  # rounding adds a twelfth
-    cdf[steady] = special.ndtr((np.arange(cdf.shape[1]) + 0.5 - mean[steady, None]) / spread)
-    return Forecast.from_cdf(mean, cdf)
+    cdf = np.ones((len(mean), int(min(highest, LARGEST_MEAN * 2)) + 2))
+    counts = np.arange(cdf.shape[1] - 1)
+    for rows in np.array_split(np.arange(len(mean)), cdf.size // CELLS_AT_ONCE + 1):
+        cdf[rows, :-1] = _negative_binomial_cdf(size[rows], mean[rows], len(counts))
+        steady = rows[variance[rows] < mean[rows]]
+        spread = np.sqrt(np.maximum(variance[steady] - 1 / 12, 1e-4))[:, None]  # rounding adds a twelfth
+        cdf[steady, :-1] = special.ndtr((counts + 0.5 - mean[steady, None]) / spread)
+    return Forecast(mean, _quantile(cdf, 0.5), cdf)
 
 
 def _negative_binomial_cdf(size: Floats, mean: Floats, counts: int) -> Floats:

@@ -1,11 +1,13 @@
 """Learning how the geometry and the futures of an aircraft or a pair turn into an event, however far ahead."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from sectorcast.base.units import Floats
+from sectorcast.base.units import Flags, Floats
 from sectorcast.forecast.aircraft.training import Examples
 
 LEAST_EVENTS = 300  # each is seen from several moments, and in several replays
@@ -13,21 +15,35 @@ MOST_EXAMPLES = 200_000
 MOST_REMOTE = 50_000
 
 
-class Classifier:
-    """Boosted trees. Uneventful candidates that no future counts are thinned, and their odds corrected after."""
+class Lesson(NamedTuple):
+    features: pd.DataFrame
+    happened: Flags
+    thinning: float  # the share kept of the uneventful candidates that no future counts
 
-    def __init__(self, examples: list[Examples], seed: int) -> None:
+
+def lesson_from(examples: list[Examples], seed: int) -> Lesson | None:
+    """As many examples as the trees need. None if there are too few events."""
+    if sum(part.happened.sum() for part in examples) < LEAST_EVENTS:
+        return None
+    parts = [_with_remote(part.features) for part in examples]
+    happened = np.concatenate([part.happened for part in examples])
+    thinned = np.concatenate([part["remote"].to_numpy(bool) for part in parts]) & ~happened
+    share = min(MOST_EXAMPLES / (~thinned).sum(), 1)
+    thinning = min(MOST_REMOTE / max(share * thinned.sum(), 1), 1)
+    kept = np.random.default_rng(seed).random(len(happened)) < share * np.where(thinned, thinning, 1)
+    each_kept = np.split(kept, np.cumsum([len(part) for part in parts])[:-1])
+    features = pd.concat([part[rows] for part, rows in zip(parts, each_kept, strict=True)], ignore_index=True)
+    return Lesson(features, happened[kept], thinning)
+
+
+class Classifier:
+    """Boosted trees, whose odds are corrected for the lesson's thinning."""
+
+    def __init__(self, lesson: Lesson | None, seed: int) -> None:
         self._trees = None
-        if sum(part.happened.sum() for part in examples) < LEAST_EVENTS:
+        if lesson is None:
             return
-        parts = [_with_remote(part.features) for part in examples]
-        happened = np.concatenate([part.happened for part in examples])
-        thinned = np.concatenate([part["remote"].to_numpy(bool) for part in parts]) & ~happened
-        share = min(MOST_EXAMPLES / (~thinned).sum(), 1)
-        self._thinning = min(MOST_REMOTE / max(share * thinned.sum(), 1), 1)
-        kept = np.random.default_rng(seed).random(len(happened)) < share * np.where(thinned, self._thinning, 1)
-        each_kept = np.split(kept, np.cumsum([len(part) for part in parts])[:-1])
-        features = pd.concat([part[rows] for part, rows in zip(parts, each_kept, strict=True)], ignore_index=True)
+        self._thinning = lesson.thinning
         self._trees = HistGradientBoostingClassifier(
             learning_rate=0.15,
             max_iter=80,
@@ -38,12 +54,7 @@ class Classifier:
             max_features=0.5,
             early_stopping=False,
             random_state=seed,
-        ).fit(features, happened[kept])
-
-    @property
-    def has_learnt(self) -> bool:
-        """False if there were too few events."""
-        return self._trees is not None
+        ).fit(lesson.features, lesson.happened)
 
     def chances(self, candidates: pd.DataFrame) -> Floats:
         if self._trees is None or candidates.empty:

@@ -20,6 +20,7 @@ from sectorcast.forecast.aircraft.sky import Live
 # How far from its path a pair is still looked at.
 SLACK_M, DRIFT_MS, MOST_DRIFT_M, SLACK_FT = 3_000, 45, 15_000, 1_400
 SEARCHED_LEGS = 4  # are taken as one straight line
+POINTS_AT_ONCE = 100_000  # aircraft times the ends of legs; each has some twenty futures
 CLIMBING_S = 300  # a straight climb is followed so long
 
 
@@ -33,7 +34,15 @@ class Candidates(NamedTuple):
 
 
 def candidates(prospects: Prospects, question: Question, among: Flags | bool = True) -> Candidates:
+    """The aircraft must be in order of moment."""
     rows = np.flatnonzero(prospects.concerned(question) & among)
+    as_of_s, at_once = prospects.live.as_of_s[rows], max(POINTS_AT_ONCE // len(question.times_s), 1)
+    pieces = np.split(rows, np.unique(np.searchsorted(as_of_s, as_of_s[::at_once]))[1:])
+    a, b, features, closest = zip(*(_candidates(prospects, question, some) for some in pieces), strict=True)
+    return Candidates(np.concatenate(a), np.concatenate(b), pd.concat(features, ignore_index=True), np.vstack(closest))
+
+
+def _candidates(prospects: Prospects, question: Question, rows: Ints) -> Candidates:
     live, futures = prospects.live.take(rows), prospects.futures(rows, question.times_s)
     if not question.of_pairs:
         return Candidates(rows, rows, _table(_entering(live, futures), question), np.empty((len(rows), 0)))

@@ -6,10 +6,11 @@ from scipy.ndimage import gaussian_filter1d
 from sklearn.isotonic import isotonic_regression
 
 from sectorcast.base.errors import NotAnalysable
+from sectorcast.base.memory import release_unused
 from sectorcast.base.units import Floats, Ints
 from sectorcast.extract.windows import OVERLAP_GAPS
 from sectorcast.forecast.aircraft.background import Background
-from sectorcast.forecast.aircraft.classifier import Classifier
+from sectorcast.forecast.aircraft.classifier import Classifier, lesson_from
 from sectorcast.forecast.aircraft.forecaster import Forecaster, Period, View
 from sectorcast.forecast.aircraft.futures import Prospects
 from sectorcast.forecast.aircraft.geometry import Candidates
@@ -40,12 +41,16 @@ class Learnt(Forecaster):
             horizon for horizon in range(1, 2 * FURTHEST_S // period_s + 2) if self.question(horizon).is_within_reach
         ]
         examples = [list(training.examples(target, self.question(horizon), known_s)) for horizon in followed]
-        self.classifier = Classifier([part for parts in examples for part in parts], training.seed)
-        events = self.counts[known_s].sum() * self.classifier.has_learnt
+        lesson = lesson_from([part for parts in examples for part in parts], training.seed)
+        events = self.counts[known_s].sum() * (lesson is not None)
         self.trust = events / (events + PRIOR_EVENTS)
         real = [parts[0] for parts in examples]
         self.unseen_share = self._unseen_share(real)
         self.origins_s = np.sort(real[-1].origins_s if len(real[-1].origins_s) else real[0].origins_s)
+        real = [part.at(self.origins_s) for part in real]
+        del examples  # before the fit, which takes as much memory again
+        release_unused()
+        self.classifier = Classifier(lesson, training.seed)
         self._visible = [self._chances_at_origins(part, ahead + 1) for ahead, part in enumerate(real)]
         self._moments: dict[int, Floats] = {}
 
@@ -106,9 +111,9 @@ class Learnt(Forecaster):
 
     def _chances_at_origins(self, examples: Examples, horizon: int) -> tuple[Floats, Ints]:
         """Each candidate's chance, and its moment's place among `origins_s`."""
-        rows, question = np.isin(examples.as_of_s, self.origins_s), self.question(horizon)
-        chance = question.weight * self._chances(examples.features[rows], question)
-        return chance, np.searchsorted(self.origins_s, examples.as_of_s[rows])
+        question = self.question(horizon)
+        chance = question.weight * self._chances(examples.features, question)
+        return chance, np.searchsorted(self.origins_s, examples.as_of_s)
 
     def _in_training(self, horizon: int) -> Floats:
         """The mean and variance that are forecast from each of `origins_s`."""

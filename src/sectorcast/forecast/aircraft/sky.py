@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from sectorcast.base.geodesy import MEAN_RADIUS_M, norm
+from sectorcast.base.memory import release_unused
 from sectorcast.base.units import Flags, Floats, Ints
 from sectorcast.extract.legs import Legs, held_climb_fts
 from sectorcast.extract.projection import level_off_s
@@ -100,7 +100,7 @@ class Sky:
 
     def _tracks(self, start_s: float, end_s: float) -> NamedTracks:
         named = to_tracks(self.traffic.store.read_with_upstream(start_s, end_s))
-        pa.default_memory_pool().release_unused()  # hundreds of megabytes, which NumPy could not use
+        release_unused()
         return named
 
 

@@ -41,6 +41,10 @@ class Examples:
     as_of_s: Ints  # when each forecast would have been made
     origins_s: Ints  # those of its moments that start a period, whether or not they had a candidate
 
+    def at(self, origins_s: Ints) -> Examples:
+        rows = np.isin(self.as_of_s, origins_s)
+        return Examples(self.features[rows], self.happened[rows], self.as_of_s[rows], origins_s)
+
 
 class Hindsight(NamedTuple):
     past: PastFlights
