@@ -16,6 +16,7 @@ from sectorcast.plot.maps import around, draw_airspace
 from sectorcast.plot.theme import BLUE, GREY, INK, RED, legend_above, panels, themed, time_axis
 
 SHOWN_PERIODS = 150
+MOST_DOTS = 800  # more would hide the forecast beneath them
 
 
 @themed()
@@ -109,8 +110,10 @@ def hot_spots(extraction: Extraction, pairs: pd.DataFrame, events: pd.DataFrame)
             *place, pairs["probability"], 28, extent=extent, reduce_C_function=np.sum, cmap="Blues", vmin=0, alpha=0.85
         )
         figure.colorbar(cells, label="Expected pairs, summed over periods", shrink=0.7)
-    place = around(events["longitude_deg"], centre_deg), events["latitude_deg"]
-    axes.plot(*place, ".", color=RED, markersize=float(np.clip(60 / np.sqrt(len(events) + 1), 1, 5)), label="Events")
+    drawn = events.iloc[:: (step := len(events) // MOST_DOTS + 1)]
+    place = around(drawn["longitude_deg"], centre_deg), drawn["latitude_deg"]
+    size, label = float(np.clip(60 / np.sqrt(len(drawn) + 1), 1, 5)), f"Events, one in {step}" if step > 1 else "Events"
+    axes.plot(*place, ".", color=RED, markersize=size, label=label)
     axes.set(xlim=extent[:2], ylim=extent[2:])
     legend_above(figure, axes)
     return figure

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
-from matplotlib.ticker import MaxNLocator, NullFormatter, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from sectorcast.base.errors import InputError, NotAnalysable
 from sectorcast.extract.folder import Extraction
@@ -42,6 +42,8 @@ def collision_risk(risk: CollisionRisk) -> Figure:
     radii.set_xticks(risk.by_radius["radius_nm"], [f"{radius:g}" for radius in risk.by_radius["radius_nm"]])
     radii.xaxis.set_minor_locator(NullLocator())
     radii.yaxis.set(major_formatter="{x:.0e}", minor_formatter=NullFormatter())
+    if np.ptp(np.log10(radii.get_ylim())) < 2:  # there may then be only one power of ten to read from
+        radii.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     by_level.set(xlabel="Flight level", xlim=(285, 415))
     legend_above(figure, radii)
     return figure

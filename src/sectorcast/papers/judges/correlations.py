@@ -18,7 +18,7 @@ from sectorcast.stats.significance import LEVEL
 CLAIMED_R = 0.3  # a moderate correlation: the paper's text gives no figure
 LEAST_MARGIN = 1e-4
 CORRELATION = Scale("correlation", "", 2, lambda effect: -effect)
-MARGIN = Scale("lead of lag 0 in strength", "", 3, float)
+MARGIN = Scale("lead of lag 0 in strength", "", 4, float)
 
 
 def correlation_is_negative(coefficients: pd.DataFrame, days: float) -> Finding:
