@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sectorcast.base.units import Floats
-from sectorcast.forecast.distribution import Forecast, require_means
+from sectorcast.forecast.distribution import Forecast, blocks, require_means
 from sectorcast.forecast.failures import ModelError, blamed_on
 from sectorcast.forecast.model import Model
 from sectorcast.forecast.moments import Moments
@@ -40,7 +40,7 @@ def _predict(model: Model, moments: Moments) -> Forecast:
         )
     require_means(mean)
     require_means(median)
-    rises = (cdf[:, 0] >= -ROUNDING).all() and (np.diff(cdf) >= -ROUNDING).all()
+    rises = all((np.diff(cdf[rows], prepend=0) >= -ROUNDING).all() for rows in blocks(cdf))
     if not (rises and np.allclose(cdf[:, -1], 1, atol=ROUNDING)):
         raise ModelError("its cdf holds NaN, or does not rise from 0 to 1 along each row.")
     return Forecast(mean, median, cdf)

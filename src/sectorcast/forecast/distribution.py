@@ -38,8 +38,8 @@ class Forecast:
     def crps(self, actual: Floats) -> Floats:
         """The continuous ranked probability score of each forecast, exact for counts."""
         counts = np.arange(self.cdf.shape[1])
-        gaps = self.cdf - (counts >= actual[:, None])
-        return np.square(gaps, out=gaps).sum(axis=1) + np.maximum(actual - len(counts), 0)
+        sums = [((self.cdf[rows] - (counts >= actual[rows, None])) ** 2).sum(axis=1) for rows in blocks(self.cdf)]
+        return np.concatenate(sums) + np.maximum(actual - len(counts), 0)
 
     def mass_between(self, actual: Floats, low: float, high: float) -> Floats:
         """The share of each actual count's step in the cdf that lies between two levels.
@@ -47,10 +47,15 @@ class Forecast:
         Whole counts make an interval cover more than it claims. This averages `high - low` for a calibrated
         forecast, more for one that is too wide, and less for one that is too narrow.
         """
-        padded = np.pad(self.cdf, ((0, 0), (1, 1)), constant_values=((0, 0), (0, 1)))
-        rows, count = np.arange(len(actual)), np.minimum(actual, self.cdf.shape[1]).astype(int)
-        below, up_to = padded[rows, count], padded[rows, count + 1]
+        rows, count, last = np.arange(len(actual)), actual.astype(int), self.cdf.shape[1] - 1
+        below = np.where(count > 0, self.cdf[rows, np.clip(count - 1, 0, last)], 0)
+        up_to = np.where(count <= last, self.cdf[rows, np.minimum(count, last)], 1)
         return (np.clip(up_to, low, high) - np.clip(below, low, high)) / np.maximum(up_to - below, 1e-300)
+
+
+def blocks(cdf: Floats) -> list[Ints]:
+    """Its rows, few enough at a time for working copies to be small."""
+    return np.array_split(np.arange(len(cdf)), cdf.size // CELLS_AT_ONCE + 1)
 
 
 def require_means(mean: Floats) -> None:
@@ -89,9 +94,13 @@ class CountLaw:
     def forecast(self, mean: Floats) -> Forecast:
         require_means(mean)
         means, which = np.unique(mean, return_inverse=True)
-        variance = means * self.steadiness if self.steadiness < 1 else means + self.dispersion * means**2
-        laws = with_moments(means, variance)
+        if 4 * len(means) > len(mean):  # too few repeats to pay for a copy
+            return self._each(mean)
+        laws = self._each(means)
         return Forecast(mean, laws.median[which], laws.cdf[which])
+
+    def _each(self, mean: Floats) -> Forecast:
+        return with_moments(mean, mean * self.steadiness if self.steadiness < 1 else mean + self.dispersion * mean**2)
 
 
 def with_moments(mean: Floats, variance: Floats) -> Forecast:
@@ -101,7 +110,7 @@ def with_moments(mean: Floats, variance: Floats) -> Forecast:
     highest = stats.nbinom.isf(TAIL, size, chance).max()
     cdf = np.ones((len(mean), int(min(highest, LARGEST_MEAN * 2)) + 2))
     counts = np.arange(cdf.shape[1] - 1)
-    for rows in np.array_split(np.arange(len(mean)), cdf.size // CELLS_AT_ONCE + 1):
+    for rows in blocks(cdf):
         cdf[rows, :-1] = _negative_binomial_cdf(size[rows], mean[rows], len(counts))
         steady = rows[variance[rows] < mean[rows]]
         spread = np.sqrt(np.maximum(variance[steady] - 1 / 12, 1e-4))[:, None]  # rounding adds a twelfth
