@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import psutil
 
-SAMPLED_EVERY_S = 0.25
+SAMPLED_EVERY_S = 0.25  # a peak in the last moment is missed, but `wait4` would count this process's own memory
 
 
 class Timed(NamedTuple):
@@ -41,11 +41,10 @@ def timed(*arguments, source=None, **variables):
                 peaks_mb.extend(_peak_mb(one.pid) for one in [process, *process.children(recursive=True)])
 
     threading.Thread(target=sample).start()
-    said = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)  # sampling could miss its last moment
+    said = process.communicate()[0]
     ended.set()
-    assert not status, said
-    return Timed(time.perf_counter() - started, max(*peaks_mb, usage.ru_maxrss / 1e3), said)
+    assert not process.returncode, said
+    return Timed(time.perf_counter() - started, max(peaks_mb), said)
 
 
 def timed_extract(*arguments, source=None):
